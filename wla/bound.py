@@ -15,7 +15,7 @@ from wla.jit import plain_interrupts
 from wla.stats.hashing import draw_key
 from wla.stats.rank import TIES, Rule, cutoff
 from wla.transductive.problem import Problem, pose
-from wla.transductive.search import Found, Search
+from wla.transductive.searches.search import Found, Search
 
 MAX_FITS = 20_000
 

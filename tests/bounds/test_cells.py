@@ -12,8 +12,8 @@ from tests.bounds import naive
 from tests.bounds.problems import blobs, deltas, keys, problems
 from wla.filters import Cells
 from wla.stats.rank import Rule
-from wla.transductive.adversary import REWARDS, UNIT, best_chances
-from wla.transductive.partition import cells_of
+from wla.transductive.searches.adversary import REWARDS, UNIT, best_chances
+from wla.transductive.searches.neighbourhoods import neighbourhoods_of
 
 small_cells = partial(patch, "wla.filters.cells.GUESSES", 4)
 
@@ -21,7 +21,7 @@ small_cells = partial(patch, "wla.filters.cells.GUESSES", 4)
 def naive_cells(problem, most):
     """For each cell and guess there: its errors, and every split's lead over the actual one."""
     predicted, cells = problem.completed(problem.predictions), []
-    for rows in cells_of(problem.X, problem.labels < 0, most):
+    for rows in neighbourhoods_of(problem.X, problem.labels < 0, most):
         X, labels = problem.X[rows].tolist(), problem.labels[rows].tolist()
         work = [row for row, label in enumerate(labels) if label < 0]
         t = len(rows) - len(work)
@@ -51,7 +51,7 @@ def test_the_relaxation_equals_its_twin_and_covers_the_exact_answer(problem, del
     for reward in REWARDS:
         steps = [[[x + reward * e for x in leads] for e, leads in cell] for cell in cells]
         expected = [naive.adversary(steps, rule.u, -reward * e) for e in range(problem.w + 1)]
-        assert best_chances(search._cells, reward, rule.u, problem.w) == pytest.approx(
+        assert best_chances(search._neighbourhoods, reward, rule.u, problem.w) == pytest.approx(
             expected, abs=1e-10
         )
     exact = -1
@@ -66,19 +66,19 @@ def test_the_relaxation_equals_its_twin_and_covers_the_exact_answer(problem, del
 def test_trading_places_within_cells_keeps_the_cells(grid):
     rng = np.random.default_rng(grid)
     X, working = rng.integers(grid, size=(200, 2)).astype(float), rng.random(200) < 0.25
-    cells = cells_of(X, working, 6)
+    cells = neighbourhoods_of(X, working, 6)
     assert all(1 <= working[cell].sum() <= 6 for cell in cells)
     assert sum(working[cell].sum() for cell in cells) == working.sum()
     assert len(np.unique(np.concatenate(cells))) == sum(map(len, cells))
     for _ in range(10):
         for cell in cells:
             working[cell] = rng.permutation(working[cell])
-        assert list(map(list, cells_of(X, working, 6))) == list(map(list, cells))
+        assert list(map(list, neighbourhoods_of(X, working, 6))) == list(map(list, cells))
 
 
 def test_duplicate_rows_are_not_stranded_in_cells_of_their_own():
     working = np.random.default_rng(0).random(300) < 0.2
-    assert len(cells_of(np.zeros((300, 1)), working, 10)) < working.sum() / 3
+    assert len(neighbourhoods_of(np.zeros((300, 1)), working, 10)) < working.sum() / 3
 
 
 def test_the_contract_holds_with_several_cells():

@@ -16,8 +16,8 @@ from tests.bounds import naive
 from tests.bounds.problems import blobs, deltas, keys, problems
 from wla.filters import BY_NAME, Blocks, Centred, Complete, Holdout, Loo, Sampled, SplitStatistic
 from wla.stats.rank import TIES, Rule
-from wla.transductive import branching, forest
 from wla.transductive.problem import UNKNOWN, Problem, pose
+from wla.transductive.searches import branching, programme
 
 
 def all_guesses(problem):
@@ -102,7 +102,7 @@ def test_row_scores(name, problem, delta, ties, key, part):
     def counts(y):
         return naive.counts_of_scores(naive.SCORES[name](problem.X.tolist(), y), problem.work)
 
-    with patch.object(forest, "LISTED", 1 if part else forest.LISTED):
+    with patch.object(programme, "LISTED", 1 if part else programme.LISTED):
         search = BY_NAME[name]()._prepare(problem, None)
         assert_worst_likely(search, problem, counts, Rule(delta, ties, key))
 
@@ -146,7 +146,7 @@ def test_tie_counts(name, problem, depth):
         listed[naive.disagreements(guess, problem.predictions), j, sum(scores) - j] += 1
     best = {(e, j): i for e, j, i in sorted(listed)}
     expected = {(e, j, i): count for (e, j, i), count in listed.items() if i > best[e, j] - depth}
-    with patch.object(forest, "LISTED", 1):
+    with patch.object(programme, "LISTED", 1):
         assert outcomes(BY_NAME[name]()._prepare(problem, None), problem, depth) == expected
 
 

@@ -11,7 +11,7 @@ from wla.filters.counted import Loo
 from wla.filters.holdout import Holdout
 from wla.filters.listed import Centred
 from wla.transductive.problem import Problem
-from wla.transductive.search import Search
+from wla.transductive.searches.search import Search
 
 SEARCHABLE = 2**32  # Guesses that the exact search usually settles within its default budget.
 REJECTING_RANKS = 20  # Enough splits that rounding the cutoff down loses under 5% of delta.

@@ -9,9 +9,9 @@ import numpy as np
 from wla.errors import InputError
 from wla.stats.rank import Rule
 from wla.stats.subset_sum import sum_is_likely
-from wla.transductive.guessing import Guessing
 from wla.transductive.problem import Problem
-from wla.transductive.search import Search
+from wla.transductive.searches.guessing import Guessing
+from wla.transductive.searches.search import Search
 from wla.transductive.splits import sampled_splits
 
 MAX_SUM_TABLE = 10**7

@@ -8,10 +8,10 @@ import numpy as np
 from wla.errors import InputError
 from wla.filters.base import RowScore
 from wla.stats.rank import Rule
-from wla.transductive.forest import ForestSearch
-from wla.transductive.guessing import Guessing
 from wla.transductive.problem import Problem
-from wla.transductive.search import Search
+from wla.transductive.searches.guessing import Guessing
+from wla.transductive.searches.programme import ProgrammeSearch
+from wla.transductive.searches.search import Search
 
 
 class Outvoted(RowScore):
@@ -31,7 +31,7 @@ class Outvoted(RowScore):
             raise InputError(f"filter {self.name} needs at least {self._judges + 1} rows in all")
         if not self._is_compiled(problem):
             return super()._prepare(problem, rng)
-        return ForestSearch(problem, self._judges)
+        return ProgrammeSearch(problem, self._judges)
 
 
 @dataclass(frozen=True)

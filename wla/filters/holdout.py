@@ -7,8 +7,8 @@ import numpy as np
 from wla.errors import check_flag, check_fraction
 from wla.filters.base import Filter
 from wla.transductive.problem import Problem
-from wla.transductive.search import Search
-from wla.transductive.withheld import WithheldSearch
+from wla.transductive.searches.search import Search
+from wla.transductive.searches.withheld import WithheldSearch
 
 
 @dataclass(frozen=True)

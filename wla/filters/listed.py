@@ -8,10 +8,10 @@ import numpy as np
 from wla.errors import InputError, check_count, check_flag, rounded
 from wla.filters.base import SplitStatistic
 from wla.transductive import splits
-from wla.transductive.branching import BranchAndBound
 from wla.transductive.problem import Problem
-from wla.transductive.search import Search
-from wla.transductive.terms import neighbour_terms
+from wla.transductive.searches.branching import BranchAndBound
+from wla.transductive.searches.search import Search
+from wla.transductive.searches.terms import neighbour_terms
 
 MAX_SPLITS = 2**22
 MAX_TABLE = 10**8  # Entries in the tables of the branch and bound: a few hundred megabytes.

@@ -13,7 +13,7 @@ import numpy as np
 
 from wla.stats.hypergeometric import needed_draws
 from wla.stats.rank import MANY, Rule, best_draw_passes
-from wla.transductive.search import Found
+from wla.transductive.searches.search import Found
 
 
 @dataclass(frozen=True)

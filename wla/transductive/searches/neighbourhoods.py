@@ -1,7 +1,8 @@
-"""Cells of nearby rows that each hold only a few working rows.
+"""Neighbourhoods: groups of nearby rows that each hold only a few working rows.
 
 The only thing learnt about the split is how many working rows each part holds, and only parts
-are divided further. So every split with the same count in each cell has the same cells.
+are divided further. So every split with the same count in each neighbourhood has the same
+neighbourhoods.
 """
 
 import heapq
@@ -16,9 +17,9 @@ NEIGHBOURS = 5  # Farther ones seldom decide a prediction.
 FOLLOWERS = 32
 
 
-def cells_of(X: np.ndarray, working: np.ndarray, most: int) -> list[np.ndarray]:
-    """Ascending row numbers of each cell that has from one to `most` of the `working` rows."""
-    cells, waiting = [], [np.arange(len(X))]
+def neighbourhoods_of(X: np.ndarray, working: np.ndarray, most: int) -> list[np.ndarray]:
+    """Ascending row numbers of each neighbourhood with from one to `most` `working` rows."""
+    neighbourhoods, waiting = [], [np.arange(len(X))]
     while waiting:
         rows = waiting.pop()
         count = int(working[rows].sum())
@@ -26,8 +27,8 @@ def cells_of(X: np.ndarray, working: np.ndarray, most: int) -> list[np.ndarray]:
             parts = _divide(X[rows], count / len(rows), largest=len(rows) * most // count)
             waiting += [rows[part] for part in parts]
         elif count:
-            cells.append(rows)
-    return cells
+            neighbourhoods.append(rows)
+    return neighbourhoods
 
 
 def _divide(X: np.ndarray, share: float, largest: int) -> list[np.ndarray]:

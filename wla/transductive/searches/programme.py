@@ -1,8 +1,8 @@
 """The dynamic programme for rows that score one if they disagree with all their judges.
 
 With the nearest neighbour as the only judge this is section 7 of Bax and Callejas: fixing the
-label of one row in the neighbour forest parts its tree into subtrees, which are solved apart and
-then combined. With two judges the graph is no forest, but its connected groups part the same way.
+label of one row parts its tree of neighbours into subtrees, which are solved apart and then
+combined. With two judges the graph has cycles, but its connected groups part the same way.
 """
 
 from dataclasses import dataclass
@@ -15,14 +15,21 @@ from wla.jit import kernel
 from wla.stats.hypergeometric import critical_scores
 from wla.stats.rank import Rule, best_draw_passes
 from wla.transductive.problem import UNKNOWN, Problem
-from wla.transductive.search import Found
-from wla.transductive.tallies import Tally, best_at, both, either, share_out, tally_outcomes
+from wla.transductive.searches.search import Found
+from wla.transductive.searches.tallies import (
+    Tally,
+    best_at,
+    both,
+    either,
+    share_out,
+    tally_outcomes,
+)
 
 LISTED = 256  # Up to this many guesses, listing them is quicker than parting the rows.
 DEFAULT_STEPS = 100_000
 
 
-class ForestSearch:
+class ProgrammeSearch:
     """A row's scope is the row and its `judges` nearest rows. A step tallies a group of scopes."""
 
     def __init__(self, problem: Problem, judges: int) -> None:

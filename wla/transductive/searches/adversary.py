@@ -1,9 +1,10 @@
-"""An upper bound for a statistic that adds up over cells whose splits are independent.
+"""An upper bound for a statistic that adds up over neighbourhoods whose splits are independent.
 
-In each cell let X be a sister split's lead over the actual one, plus a reward for each error that
-the guess has there. A guess with e errors in all is likely only if the sum of the X reaches e
-rewards often enough. An adversary who picks each cell's labels after seeing the sum so far does at
-least as well as any fixed guess, and its best chance follows by backward induction, for all e.
+In each neighbourhood let X be a sister split's lead over the actual one, plus a reward for each
+error that the guess has there. A guess with e errors in all is likely only if the sum of the X
+reaches e rewards often enough. An adversary who picks each neighbourhood's labels after seeing the
+sum so far does at least as well as any fixed guess, and its best chance follows by backward
+induction, for all e.
 """
 
 from dataclasses import dataclass
@@ -15,8 +16,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wla.jit import kernel
 from wla.stats.rank import Rule, cutoff
-from wla.transductive.search import Found
-from wla.transductive.terms import Terms, add_lead
+from wla.transductive.searches.search import Found
+from wla.transductive.searches.terms import Terms, add_lead
 
 UNIT = 16  # What one error adds to the statistic.
 # Lagrange multipliers: each gives an upper bound on the same exact answer, so the least one holds.
@@ -25,7 +26,7 @@ NEGLIGIBLE = 1e-12  # Chances this close to 0 or 1 are rounded, which keeps thei
 
 
 @dataclass(frozen=True)
-class Cell:
+class Neighbourhood:
     """Guess g has errors[g] errors, and counts[g, k] splits lead the actual one by low + k."""
 
     errors: np.ndarray
@@ -33,7 +34,7 @@ class Cell:
     low: int
 
     @classmethod
-    def of(cls, terms: Terms, predictions: np.ndarray) -> "Cell":
+    def of(cls, terms: Terms, predictions: np.ndarray) -> "Neighbourhood":
         w, n_classes, _ = terms.single.shape
         guesses = np.array(list(product(range(n_classes), repeat=w)))
         leads = _leads(terms.constant, terms.single, terms.paired, terms.pairs, guesses)
@@ -42,8 +43,8 @@ class Cell:
         return cls((guesses != predictions).sum(axis=1), counts, low)
 
     @classmethod
-    def unchecked(cls, rows: int) -> "Cell":
-        """A cell of working rows alone: it has one split, and all of them may be errors."""
+    def unchecked(cls, rows: int) -> "Neighbourhood":
+        """Working rows alone have one split, and all of them may be errors."""
         return cls(np.array([rows]), np.ones((1, 1), np.int32), 0)
 
     @property
@@ -63,34 +64,34 @@ class Cell:
 class AdversarySearch:
     """Its cost is polynomial and it takes no steps, so the budget does not apply."""
 
-    def __init__(self, cells: list[Cell], predictions: np.ndarray) -> None:
-        self._cells, self.predictions = cells, predictions
-        self.splits = prod(cell.splits for cell in cells)
+    def __init__(self, neighbourhoods: list[Neighbourhood], predictions: np.ndarray) -> None:
+        self._neighbourhoods, self.predictions = neighbourhoods, predictions
+        self.splits = prod(neighbourhood.splits for neighbourhood in neighbourhoods)
         self._chances: dict[float, np.ndarray] = {}
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         if rule.u not in self._chances:
             w = len(self.predictions)
-            chances = [best_chances(self._cells, reward, rule.u, w) for reward in REWARDS]
+            chances = [best_chances(self._neighbourhoods, reward, rule.u, w) for reward in REWARDS]
             self._chances[rule.u] = np.min(chances, axis=0)
         level = cutoff(rule.delta, self.splits) / self.splits
         open_counts = np.flatnonzero(self._chances[rule.u] > level)
         return Found(int(open_counts[-1]), exact=False) if len(open_counts) else Found(-1)
 
 
-def best_chances(cells: list[Cell], reward: int, u: float, w: int) -> np.ndarray:
+def best_chances(neighbourhoods: list[Neighbourhood], reward: int, u: float, w: int) -> np.ndarray:
     """For e = 0..w, the adversary's best P(sum > e rewards) + u * P(sum = e rewards), or more."""
     # chance[k] is for a head start of first + k. It rises with k and is flat beyond both ends.
     chance, first = np.array([0.0, u, 1.0]), -1
-    for cell in reversed(cells):
-        steps, low = cell.rewarded(reward)
+    for neighbourhood in reversed(neighbourhoods):
+        steps, low = neighbourhood.rewarded(reward)
         width = steps.shape[1]
         windows = sliding_window_view(np.pad(chance, width - 1, mode="edge"), width)
         chance = (np.ascontiguousarray(windows) @ steps.T).max(axis=1)
         start, stop = int((chance < NEGLIGIBLE).sum()), int((chance < 1 - NEGLIGIBLE).sum())
         chance = np.concatenate([[0.0], chance[start:stop], [1.0]])
         first += start - width - low
-    lost = 2 * NEGLIGIBLE * len(cells)  # To that rounding, and to floating point.
+    lost = 2 * NEGLIGIBLE * len(neighbourhoods)  # To that rounding, and to floating point.
     return chance[np.clip(-reward * np.arange(w + 1) - first, 0, len(chance) - 1)] + lost
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from wla.jit import kernel
 from wla.stats.rank import Rule, cutoff, outranks, tie_draw
-from wla.transductive.search import Found
-from wla.transductive.terms import Terms, add_lead
+from wla.transductive.searches.search import Found
+from wla.transductive.searches.terms import Terms, add_lead
 
 DEFAULT_WORK = 2 * 10**10  # Steps times splits times classes: a few seconds.
 SLICE_WORK = 2 * 10**8  # The same for one kernel call, so that Ctrl-C is heard in between.

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from wla.stats.rank import Rule
-from wla.transductive.search import Found
+from wla.transductive.searches.search import Found
 
 DEFAULT_CALLS = 2**20  # Of a filter's statistic or scores.
 
