@@ -1,16 +1,45 @@
 """The one exception for bad input, and the checks that every entry point shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import log10
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 Seed = int | np.random.Generator | None
+Style = Literal["argument", "flag", "key"]
+
+_style: ContextVar[Style] = ContextVar("style", default="argument")
 
 
 class InputError(ValueError):
     """A mistake by the caller. The message is one line: the cause, and what is allowed."""
+
+
+def option(name: str, value: object = None) -> str:
+    """An option for a message, as its reader would type it: `label=`, `--label`, `dataset.label=`.
+
+    With a value: `decimal='comma'` or `--decimal comma`, and `header=False` or `--no-header`.
+    """
+    if _style.get() == "argument":
+        return f"{name}={'' if value is None else repr(value)}"
+    if _style.get() == "key":
+        return f"dataset.{name}={'' if value is None else value}"
+    flag = ("--no-" if value is False else "--") + name.replace("_", "-")
+    return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+
+@contextmanager
+def options_as(style: Style) -> Iterator[None]:
+    """Within this, `option` gives a command's flags or a study's keys, not Python's arguments."""
+    token = _style.set(style)
+    try:
+        yield
+    finally:
+        _style.reset(token)
 
 
 def check_fraction(name: str, value: Any) -> float:

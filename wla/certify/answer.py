@@ -12,10 +12,10 @@ import numpy as np
 from wla.certify.certificate import Certificate
 from wla.certify.chance import PLAIN, is_plain
 from wla.certify.true_error import TREE_BOUND, Tested, TrueError
-from wla.data.user.cells import counted, listed, quoted
-from wla.data.user.encoding import Input, coordinates
-from wla.data.user.rows import Rows
 from wla.reports.table import Table
+from wla.spreadsheet.cells import counted, listed, quoted
+from wla.spreadsheet.inputs import Input, coordinates
+from wla.spreadsheet.rows import Rows
 
 _NEAREST = "each row gets the label of the most similar labelled row"
 _OWN_MODELS = {"holdout": f"{_NEAREST} that is not held out", "svm": "a support vector machine's"}

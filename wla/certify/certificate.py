@@ -7,8 +7,8 @@ import numpy as np
 from wla.bound import Bound, worst_likely_bound
 from wla.certify.chance import canonical_order, generator
 from wla.certify.drift import Drift, find_drift
-from wla.data.user.encoding import Input, coordinates
-from wla.data.user.rows import Rows
+from wla.spreadsheet.inputs import Input, coordinates
+from wla.spreadsheet.rows import Rows
 
 
 @dataclass(frozen=True)

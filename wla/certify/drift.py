@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wla.data.user.encoding import Input
+from wla.spreadsheet.inputs import Input
 
 PERMUTATIONS = 999
 LEVEL = 0.01  # How often a random split sets off the warning, at most.

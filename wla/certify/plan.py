@@ -6,10 +6,10 @@ import numpy as np
 
 from wla.bound import worst_likely_bound
 from wla.certify.chance import canonical_order
-from wla.data.user.cells import counted
-from wla.data.user.encoding import coordinates
-from wla.data.user.rows import Rows
 from wla.errors import InputError
+from wla.spreadsheet.cells import counted
+from wla.spreadsheet.inputs import coordinates
+from wla.spreadsheet.rows import Rows
 
 _ROUND_SIZES = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000)
 

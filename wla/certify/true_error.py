@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from wla.certify.chance import canonical_order, generator
-from wla.data.user.encoding import coordinates
-from wla.data.user.rows import Rows
 from wla.errors import InputError
+from wla.spreadsheet.inputs import coordinates
+from wla.spreadsheet.rows import Rows
 from wla.transductive.neighbours import nearest_among
 from wla.trees import holdout_bound, sample
 from wla.trees.bounds import Learned

@@ -10,9 +10,9 @@ from wla.certify.certificate import certify
 from wla.certify.output import check_destination, save
 from wla.certify.true_error import bound_true_error
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
-from wla.data.user.cells import quoted
 from wla.errors import InputError
 from wla.jit import on_first_compile
+from wla.spreadsheet.cells import quoted
 
 DESCRIPTION = """\
 Predict the rows whose label is blank, NA or ?, and bound how many predictions are wrong.

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-from wla.data.user.rows import Rows, read_rows
 from wla.errors import InputError, check_count, check_fraction
 from wla.filters import BY_NAME
+from wla.spreadsheet.rows import Rows, read_rows
 from wla.stats.rank import TIES
 
 

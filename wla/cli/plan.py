@@ -7,9 +7,9 @@ from tqdm import tqdm
 
 from wla.certify.plan import rehearse, training_sizes
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
-from wla.data.user.cells import quoted
 from wla.errors import InputError, check_count
 from wla.jit import on_first_compile
+from wla.spreadsheet.cells import quoted
 
 DESCRIPTION = """\
 Estimate how the bound falls as labelled rows are added. Each trial hides the labels of w rows and

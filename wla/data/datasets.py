@@ -83,7 +83,7 @@ def uci(id: int | None, label: str | None, ignore: list[str]) -> Dataset:
 
 
 def _table(name: str, path: Path, label: str | None, **options: Any) -> Dataset:
-    from wla.data.user import labelled_rows
+    from wla.spreadsheet import labelled_rows
 
     try:
         return Dataset.of(name, *labelled_rows(path, label, **options))

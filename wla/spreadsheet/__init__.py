@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wla.data.user.cells import counted, quoted
-from wla.data.user.encoding import coordinates
-from wla.data.user.rows import read_rows
+from wla.spreadsheet.cells import counted, quoted
+from wla.spreadsheet.inputs import coordinates
+from wla.spreadsheet.rows import read_rows
 
 
 def labelled_rows(

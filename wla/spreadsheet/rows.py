@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wla.data.user.cells import counted, fold_name, listed, quantity, quoted, tidy
-from wla.data.user.columns import Column, read_columns
-from wla.data.user.encoding import Input, encode, names_identifier
-from wla.data.user.labels import check_classes, respelled, spellings
-from wla.data.user.table import Table, read_table
 from wla.errors import InputError
+from wla.spreadsheet.cells import counted, fold_name, listed, quantity, quoted, tidy
+from wla.spreadsheet.columns import Column, read_columns
+from wla.spreadsheet.inputs import Input, names_identifier, prepare
+from wla.spreadsheet.labels import check_classes, respelled, spellings
+from wla.spreadsheet.sheet import Sheet, read_sheet
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Rows:
         """The columns, encoded over the rows in `basis` (by default all)."""
         basis = np.ones(len(self.labels), bool) if basis is None else basis
         return [
-            encode(column, basis, keep=column.name in self.kept, files=self.files)
+            prepare(column, basis, keep=column.name in self.kept, files=self.files)
             for column in self.columns
         ]
 
@@ -56,12 +56,12 @@ def read_rows(
     decimal: str | None = None,
 ) -> Rows:
     """Read `path`, whose `label` column (by default the last) is blank on the working rows."""
-    table = read_table(path, [label or ""], sheet=sheet, encoding=encoding)
+    table = read_sheet(path, [label or ""], sheet=sheet, encoding=encoding)
     label = _last_name(table) if label is None else table.names[table.find(label, "--label")]
     own_rows = len(table.rows)
     places = [f"{table.source}, row {number}" for number in table.rows]
     if working is not None:
-        other = read_table(working, table.names, sheet=working_sheet, encoding=encoding)
+        other = read_sheet(working, table.names, sheet=working_sheet, encoding=encoding)
         places += [f"{other.source}, row {number}" for number in other.rows]
         table = _joined(table, other, [label, predictions or "", *ignore])
 
@@ -137,7 +137,7 @@ def read_rows(
     )
 
 
-def _without_empty_rows(table: Table, outputs: set[int | None]) -> tuple[Table, list[bool]]:
+def _without_empty_rows(table: Sheet, outputs: set[int | None]) -> tuple[Sheet, list[bool]]:
     """The rows that have some input, and which they were.
 
     A working row with no input looks like a blank line and is lost. Labelled ones must go the same
@@ -157,7 +157,7 @@ def _without_empty_rows(table: Table, outputs: set[int | None]) -> tuple[Table, 
     return replace(table, columns=columns, rows=rows, notes=[*table.notes, note]), filled
 
 
-def _last_name(table: Table) -> str:
+def _last_name(table: Sheet) -> str:
     name = table.names[-1]
     if not name or (name in table.columns[-1] and any(map(quantity, table.names))):
         raise InputError(f"{table.source} needs a header row that names its columns")
@@ -171,7 +171,7 @@ def _names(given: Sequence[str], whole: Sequence[str]) -> list[str]:
     return [tidy(name) for part in parts for name in part if name.strip()]
 
 
-def _joined(table: Table, other: Table, optional: list[str]) -> Table:
+def _joined(table: Sheet, other: Sheet, optional: list[str]) -> Sheet:
     """`table` with the rows of `other` below it. Either may lack the `optional` columns."""
     spare = set(map(fold_name, _names(optional, table.names + other.names)))
     ours, theirs = set(map(fold_name, table.names)), set(map(fold_name, other.names))
@@ -193,4 +193,4 @@ def _joined(table: Table, other: Table, optional: list[str]) -> Table:
     if unmatched:
         notes.append(f"Left out, as only one of the two tables has them: {listed(unmatched)}.")
     names, columns = [name for name, _ in joined], [cells for _, cells in joined]
-    return Table(table.source, names, columns, table.rows + other.rows, table.separator, notes)
+    return Sheet(table.source, names, columns, table.rows + other.rows, table.separator, notes)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wla.data.user.cells import Quantity, fold, is_gap, quantity, quoted
 from wla.errors import InputError
+from wla.spreadsheet.cells import Quantity, fold, is_gap, quantity, quoted
 
 
 @dataclass(frozen=True)

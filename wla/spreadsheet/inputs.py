@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wla.data.user.cells import counted, is_date, listed
-from wla.data.user.columns import Column
 from wla.errors import InputError
+from wla.spreadsheet.cells import counted, is_date, listed
+from wla.spreadsheet.columns import Column
 
 MOST_CATEGORIES = 50
 MOST_COORDINATES = 50_000_000
@@ -42,7 +42,7 @@ class Input:
         return self.coordinates.shape[1] > 0
 
 
-def encode(column: Column, basis: np.ndarray, *, keep: bool = False, files: int = 1) -> Input:
+def prepare(column: Column, basis: np.ndarray, *, keep: bool = False, files: int = 1) -> Input:
     """Encode every row of `column`, by rules and constants taken from the rows in `basis`.
 
     `keep` overrules the test for identifiers. Row numbers may start again in each of the `files`.

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from wla.data.user.cells import fold, is_gap, listed, quantity, quoted
 from wla.errors import InputError
+from wla.spreadsheet.cells import fold, is_gap, listed, quantity, quoted
 
 MOST_CLASSES = 100
 

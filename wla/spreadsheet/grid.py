@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wla.data.user.cells import tidy
 from wla.errors import InputError
+from wla.spreadsheet.cells import tidy
 
 MOST_BYTES = 200_000_000
 MOST_ROWS = 200_000

@@ -9,11 +9,11 @@ import zipfile
 import numpy as np
 import pytest
 
-from tests.certify.tables import HEADER, book, changed, clean, text, with_column
-from wla.data.user import grid, labelled_rows
-from wla.data.user.cells import quantity
-from wla.data.user.rows import read_rows
+from tests.spreadsheet.tables import HEADER, book, changed, clean, text, with_column
 from wla.errors import InputError
+from wla.spreadsheet import grid, labelled_rows
+from wla.spreadsheet.cells import quantity
+from wla.spreadsheet.rows import read_rows
 
 ROWS = clean()
 DATA = ROWS[1:]

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.certify.tables import clean, with_column
-from wla.data.user.columns import read_columns
-from wla.data.user.encoding import coordinates, encode
-from wla.data.user.rows import read_rows
+from tests.spreadsheet.tables import clean, with_column
+from wla.spreadsheet.columns import read_columns
+from wla.spreadsheet.inputs import coordinates, prepare
+from wla.spreadsheet.rows import read_rows
 
 
 def encoded(cells, name="x", basis=None, **options):
     [column] = read_columns([(name, cells)], [""] * len(cells), decimal=None, separator=",")
-    return encode(column, np.ones(len(cells), bool) if basis is None else basis, **options)
+    return prepare(column, np.ones(len(cells), bool) if basis is None else basis, **options)
 
 
 CELLS = st.one_of(

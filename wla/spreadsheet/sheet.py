@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from wla.data.user.cells import counted, fold, fold_name, is_gap, listed, quantity, quoted
-from wla.data.user.delimited import read_delimited
-from wla.data.user.grid import MOST_BYTES, TOP, Grid, Row, check_limit
 from wla.errors import InputError
+from wla.spreadsheet.cells import counted, fold, fold_name, is_gap, listed, quantity, quoted
+from wla.spreadsheet.delimited import read_delimited
+from wla.spreadsheet.grid import MOST_BYTES, TOP, Grid, Row, check_limit
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|median|count)\b.{0,12}")
 _REMARK = re.compile(r"```|[#*] |(source|notes?)\s*:|\(?\d+ rows")
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     source: str
     names: list[str]  # "" for a column without one.
     columns: list[list[str]]
@@ -46,9 +46,9 @@ class Table:
         )
 
 
-def read_table(
+def read_sheet(
     path: Path, names: Iterable[str], *, sheet: str | None = None, encoding: str | None = None
-) -> Table:
+) -> Sheet:
     """The table in a CSV, TSV or xlsx file. Its header is the row that holds some of `names`."""
     wanted = {fold_name(name) for name in names if name}
     grid = _read_grid(path, wanted, sheet, encoding)
@@ -71,7 +71,7 @@ def read_table(
     cells = _aligned(grid, header, data)
     columns = [list(column) for column in zip(*cells, strict=True) if any(column)]
     names = [column.pop(0) for column in columns]
-    return Table(grid.source, names, columns, [row.number for row in data], grid.separator, notes)
+    return Sheet(grid.source, names, columns, [row.number for row in data], grid.separator, notes)
 
 
 def _read_grid(path: Path, wanted: Set[str], sheet: str | None, encoding: str | None) -> Grid:
@@ -84,7 +84,7 @@ def _read_grid(path: Path, wanted: Set[str], sheet: str | None, encoding: str | 
         raise InputError(f"cannot read {source}: {error.strerror}") from None
     check_limit(source, len(data), MOST_BYTES, "bytes")
     if data.startswith(b"PK\x03\x04"):
-        from wla.data.user.workbook import read_workbook  # openpyxl is slow to import.
+        from wla.spreadsheet.workbook import read_workbook  # openpyxl is slow to import.
 
         return read_workbook(source, data, wanted, sheet)
     if data.startswith(b"\xd0\xcf\x11\xe0"):

@@ -11,8 +11,9 @@ from typing import Any
 import openpyxl
 from openpyxl.utils import range_boundaries
 
-from wla.data.user.cells import fold_name, listed, quoted, tidy
-from wla.data.user.grid import (
+from wla.errors import InputError
+from wla.spreadsheet.cells import fold_name, listed, quoted, tidy
+from wla.spreadsheet.grid import (
     MOST_BYTES,
     MOST_CELLS,
     MOST_ROWS,
@@ -22,7 +23,6 @@ from wla.data.user.grid import (
     check_limit,
     collect,
 )
-from wla.errors import InputError
 
 
 def read_workbook(source: str, data: bytes, wanted: Set[str], sheet: str | None) -> Grid:

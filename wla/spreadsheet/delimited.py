@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Set
 from itertools import islice
 
-from wla.data.user.cells import fold_name, tidy
-from wla.data.user.grid import TOP, Grid, collect
 from wla.errors import InputError
+from wla.spreadsheet.cells import fold_name, tidy
+from wla.spreadsheet.grid import TOP, Grid, collect
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",  # Before UTF-16, whose mark it starts with.
