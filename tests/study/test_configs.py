@@ -9,7 +9,7 @@ from tests.study.folders import manifest, rows, trials
 from wla.cli import experiments
 from wla.cli.request import read
 from wla.filters import BY_NAME
-from wla.reports.published import MARGINS
+from wla.papers.bax_callejas.published import MARGINS
 
 CONF = experiments.bundled("conf")
 

@@ -8,10 +8,10 @@ import pytest
 
 from wla.data import uci
 from wla.errors import InputError
-from wla.reports import trees as reports
-from wla.reports import trees_figures
-from wla.reports.trees_claims import claims
-from wla.reports.trees_results import PUBLISHED, TreeRows
+from wla.papers.langford import figures as trees_figures
+from wla.papers.langford import report as reports
+from wla.papers.langford.claims import claims
+from wla.papers.langford.results import PUBLISHED, TreeRows
 from wla.study import trees
 
 # From an independent implementation of the same learner and bounds.

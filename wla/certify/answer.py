@@ -12,7 +12,7 @@ import numpy as np
 from wla.certify.certificate import Certificate
 from wla.certify.chance import PLAIN, is_plain
 from wla.certify.true_error import TREE_BOUND, Tested, TrueError
-from wla.reports.table import Table
+from wla.render.table import Table
 from wla.spreadsheet.cells import counted, listed, quoted
 from wla.spreadsheet.inputs import Input, coordinates
 from wla.spreadsheet.rows import Rows

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wla.errors import InputError
 from wla.files import atomic, write_text
-from wla.reports.table import Table, write_csv
+from wla.render.table import Table, write_csv
 
 
 def check_destination(path: Path, inputs: Iterable[Path]) -> None:

@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
         shown = tqdm(results, total=trials, unit="trial", delay=1, leave=False, disable=None)
         bounds, errors = np.array(list(shown)).transpose(2, 0, 1)
 
-    from wla.reports.plan import Curve  # Late, because it imports Matplotlib.
+    from wla.certify.plan_figure import Curve  # Late, because it imports Matplotlib.
 
     curve = Curve(quoted(rows.label), w, flags.delta, sizes, bounds, errors)
     table = curve.table()

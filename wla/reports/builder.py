@@ -4,14 +4,16 @@ from pathlib import Path
 from typing import Any
 
 from wla.errors import InputError
-from wla.reports import replication, single, sweep, tightness
-from wla.reports.comparison import Comparison
-from wla.reports.document import for_terminal, write_report
-from wla.reports.part import Part
-from wla.reports.section import Section
-from wla.reports.stored import Results, read_results
+from wla.papers.bax_callejas import report as replication
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import Comparison
+from wla.papers.tightness import report as tightness
+from wla.render.document import for_terminal, write_report
+from wla.render.section import Section
+from wla.render.table import Table, write_csv
+from wla.reports import single, sweep
 from wla.reports.summary import write_summary
-from wla.reports.table import Table, write_csv
+from wla.study.results import Results, read_results
 from wla.study.store import TREE_TRIALS, TRIALS, read_manifest
 
 
@@ -44,7 +46,7 @@ def _results(manifest: dict[str, Any], folder: Path) -> Results:
     return {}
 
 
-def _trial_parts(manifest: dict[str, Any], results: Results, folder: Path) -> list[Part]:
+def _trial_parts(manifest: dict[str, Any], results: Results, folder: Path) -> list[Chapter]:
     experiments = manifest["experiments"]
     parts = []
     if tables := replication.asked_for(experiments):
@@ -58,25 +60,25 @@ def _trial_parts(manifest: dict[str, Any], results: Results, folder: Path) -> li
     return [sweep.report(results, folder)]
 
 
-def _trees(manifest: dict[str, Any], folder: Path) -> Part:
+def _trees(manifest: dict[str, Any], folder: Path) -> Chapter:
     import pandas as pd  # Late: no other report needs it.
 
-    from wla.reports import trees
+    from wla.papers.langford import report as trees
 
     rows = pd.read_csv(folder / TREE_TRIALS)
     sections, comparisons = trees.report(rows, manifest["missing"], folder)
     overview, claims, *_ = sections
     terminal = f"{for_terminal(overview)}\n\n{for_terminal(claims)}"
-    return Part(sections, terminal, comparisons, headline=overview.text.partition("\n")[0])
+    return Chapter(sections, terminal, comparisons, headline=overview.text.partition("\n")[0])
 
 
-def _failures(manifest: dict[str, Any]) -> list[Part]:
+def _failures(manifest: dict[str, Any]) -> list[Chapter]:
     if not (failed := manifest["failed"]):
         return []
     text = f"{len(failed)} of {len(manifest['cells'])} cells failed, and have no results here."
     rows = [[str(failure["cell"]), str(failure["error"])] for failure in failed]
     section = Section("Failed cells", text, [Table("", ["cell", "error"], rows)])
-    return [Part([section], "\n".join([text, *(f"  {cell}: {error}" for cell, error in rows)]))]
+    return [Chapter([section], "\n".join([text, *(f"  {cell}: {error}" for cell, error in rows)]))]
 
 
 def _provenance(manifest: dict[str, Any]) -> Section:

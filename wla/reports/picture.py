@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from wla.bound import worst_likely_bound
 from wla.filters import Complete
-from wla.reports.style import COLOURS, INK, new_figure
+from wla.render.style import COLOURS, INK, new_figure
 from wla.transductive.problem import pose
 from wla.transductive.splits import all_splits
 

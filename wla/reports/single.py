@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from wla.reports import heat_map
-from wla.reports.comparison import Comparison, Match, compare_mean, published_for
-from wla.reports.labels import describe, percent, trial_count
-from wla.reports.part import Part
-from wla.reports.section import Section
-from wla.reports.stored import Cell, Tally
-from wla.reports.style import new_figure, save
-from wla.reports.table import Table
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import Comparison, Match, compare_mean, published_for
+from wla.papers.labels import describe, percent, trial_count
+from wla.render import heat_map
+from wla.render.section import Section
+from wla.render.style import new_figure, save
+from wla.render.table import Table
+from wla.study.results import Cell, Tally
 from wla.text import for_figure
 
 LEGEND = (
@@ -17,7 +17,7 @@ LEGEND = (
 )
 
 
-def report(cell: Cell, tally: Tally, folder: Path) -> Part:
+def report(cell: Cell, tally: Tally, folder: Path) -> Chapter:
     rates = (tally.error, tally.margin, tally.bound)
     rows = [["ours", *map(str, rates), percent(tally.failure_rate), ""]]
     comparisons = []
@@ -41,7 +41,7 @@ def report(cell: Cell, tally: Tally, folder: Path) -> Part:
             "those bounds are valid but may be loose."
         )
     section = Section("Result", "\n\n".join(notes), [table], [_figure(cell, tally, folder)])
-    return Part([section], "\n".join([table.terminal(), "", *notes]), comparisons)
+    return Chapter([section], "\n".join([table.terminal(), "", *notes]), comparisons)
 
 
 def _verdict(comparison: Comparison) -> str:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from wla.reports.stored import Results
-from wla.reports.table import write_csv
+from wla.render.table import write_csv
+from wla.study.results import Results
 
 _COLUMNS = (
     *("dataset", "filter", "partitions", "t", "w", "delta", "trials"),

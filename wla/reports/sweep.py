@@ -7,14 +7,14 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from wla.reports.comparison import Match, compare_mean, published_for
-from wla.reports.labels import describe, distinguishing, percent, trial_count, varying
-from wla.reports.part import Part
-from wla.reports.section import Section
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import Match, compare_mean, published_for
+from wla.papers.labels import describe, distinguishing, percent, trial_count, varying
+from wla.render.section import Section
+from wla.render.style import COLOURS, MARKERS, new_figure, save
+from wla.render.table import Table
 from wla.reports.single import LEGEND
-from wla.reports.stored import Cell, Results, Tally
-from wla.reports.style import COLOURS, MARKERS, new_figure, save
-from wla.reports.table import Table
+from wla.study.results import Cell, Results, Tally
 from wla.text import for_figure
 
 _METHOD = ("filter", "partitions", "options", "ties", "classifier", "seed")
@@ -28,7 +28,7 @@ _MEASURE = "Mean bound ± 2 standard errors"
 _ERROR = "#8A8A8A"
 
 
-def report(results: Results, folder: Path) -> Part:
+def report(results: Results, folder: Path) -> Chapter:
     keys = varying(results)
     inexact = any(tally.exact < tally.trials for tally in results.values())
     rows, comparisons = [], []
@@ -52,7 +52,7 @@ def report(results: Results, folder: Path) -> Part:
 
     figure = save(_figure(results, caption), folder, "sweep")
     section = Section("Sweep", LEGEND, [table], [figure])
-    return Part([section], f"{table.terminal()}\n\n{LEGEND}", comparisons)
+    return Chapter([section], f"{table.terminal()}\n\n{LEGEND}", comparisons)
 
 
 def _figure(results: Results, caption: str) -> Figure:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wla.reports.comparison import remarks, verdicts
-from wla.reports.part import Part
-from wla.reports.published import CITATION, COUNTS, MARGINS, TRIALS
-from wla.reports.replication import counts, figures, margins, vc
-from wla.reports.section import Section
-from wla.reports.stored import Results, read_results
-from wla.reports.table import wrapped
+from wla.papers.bax_callejas import counts, figures, margins, vc
+from wla.papers.bax_callejas.published import CITATION, COUNTS, MARGINS, TRIALS
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import remarks, verdicts
+from wla.render.section import Section
+from wla.render.table import wrapped
 from wla.study import store
+from wla.study.results import Results, read_results
 
 TABLES = [*map(str, range(1, 12)), "vc"]
 _DRAWN = {figures.error_against_bound: (5, 6, 7), figures.margin_against_w: (9, 10, 11)}
@@ -30,7 +30,7 @@ def asked_for(experiments: Sequence[str]) -> list[str]:
     return [name for name in TABLES if name in {e.removeprefix("table") for e in experiments}]
 
 
-def report(results: Results, tables: Sequence[str], folder: Path) -> Part:
+def report(results: Results, tables: Sequence[str], folder: Path) -> Chapter:
     results = _evenly(results, folder)
     parts = {name: _table(name, results, folder) for name in tables}
     comparisons = [comparison for part in parts.values() for comparison in part.comparisons]
@@ -54,10 +54,10 @@ def report(results: Results, tables: Sequence[str], folder: Path) -> Part:
     sections += [section for part in parts.values() for section in part.sections]
     ending = "\n".join([wrapped(text) for text in (headline, *remarks(comparisons))])
     terminal = "\n\n".join([*(part.terminal for part in parts.values()), ending])
-    return Part(sections, terminal, comparisons, headline)
+    return Chapter(sections, terminal, comparisons, headline)
 
 
-def _table(name: str, results: Results, folder: Path) -> Part:
+def _table(name: str, results: Results, folder: Path) -> Chapter:
     if name == "vc":
         return vc.report(results, folder)
     number = int(name)

@@ -11,7 +11,7 @@ import pytest
 
 from wla.errors import InputError
 from wla.reports import build, sweep
-from wla.reports.stored import read_results
+from wla.study.results import read_results
 
 SOME = [(0, 1), (1, 3), (2, 1)]
 AWKWARD = r"=1+1 50%_a $x^$ <b>&|\oops{#~"

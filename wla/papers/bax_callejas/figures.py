@@ -6,11 +6,11 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from wla.reports import heat_map
-from wla.reports.comparison import AGREES, DIFFERS, Comparison, find
-from wla.reports.published import COUNTS, MARGINS, counted_cell
-from wla.reports.stored import Results
-from wla.reports.style import COLOURS, INK, MARKERS, new_figure, save
+from wla.papers.bax_callejas.published import COUNTS, MARGINS, counted_cell
+from wla.papers.comparison import AGREES, DIFFERS, Comparison, find
+from wla.render import heat_map
+from wla.render.style import COLOURS, INK, MARKERS, new_figure, save
+from wla.study.results import Results
 
 # By filter: its name in a legend and its place in the palette.
 _FILTERS = {

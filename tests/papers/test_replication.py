@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
+from wla.papers.bax_callejas.published import COUNTS, FREQUENCIES, MARGINS
+from wla.papers.comparison import Match, compare_mean
 from wla.reports import build
-from wla.reports.comparison import Match, compare_mean
-from wla.reports.published import COUNTS, FREQUENCIES, MARGINS
-from wla.reports.stored import Tally
+from wla.study.results import Tally
 
 ENTRIES = [entry for rows in MARGINS.values() for row in rows for entry in row]
 XOR = {"dataset": "cube_xor", "t": 100, "w": 10, "filter": "sampled", "partitions": 1000}

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from wla.reports.comparison import count_tolerance, find, judge
-from wla.reports.labels import conditions, describe
-from wla.reports.part import Part
-from wla.reports.published import COUNTS, FREQUENCIES, TRIALS, counted_cell
-from wla.reports.replication.pair import NOT_RUN, marked, side_by_side
-from wla.reports.stored import Results
-from wla.reports.table import Table
+from wla.papers.bax_callejas.pair import NOT_RUN, marked, side_by_side
+from wla.papers.bax_callejas.published import COUNTS, FREQUENCIES, TRIALS, counted_cell
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import count_tolerance, find, judge
+from wla.papers.labels import conditions, describe
+from wla.render.table import Table
+from wla.study.results import Results
 
 _RATES = [f"{count / 10:.1f}" for count in range(11)]
 _MARGINS = {"failure": "< 0.0 (failure)", "0.0": "0.0 (exact)", "0.1": "+0.1", "0.2": "+0.2"}
 _SETTING = ("dataset", "t", "w", "filter", "partitions")
 
 
-def joint(number: int, results: Results, folder: Path) -> Part:
+def joint(number: int, results: Results, folder: Path) -> Chapter:
     """One of Tables 5 to 7. It shows our counts as they are, and compares them per 1000 trials."""
     delta, published = COUNTS[number]
     cell = counted_cell(delta)
@@ -39,7 +39,7 @@ def joint(number: int, results: Results, folder: Path) -> Part:
     return side_by_side(number, title, *tables, comparisons, "counts", folder)
 
 
-def frequencies(results: Results, folder: Path) -> Part:
+def frequencies(results: Results, folder: Path) -> Chapter:
     """Table 8. Its percentages are held to the tolerance for counts out of 1000."""
     ours, published, comparisons, matches = [], [], [], []
     scale = TRIALS / 100

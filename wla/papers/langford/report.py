@@ -7,12 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from wla.reports import trees_figures as figures
-from wla.reports.comparison import AGREES, DIFFERS, Comparison
-from wla.reports.section import Section
-from wla.reports.table import Table, write_csv
-from wla.reports.trees_claims import RULES, Claim, claims
-from wla.reports.trees_results import (
+from wla.papers.comparison import AGREES, DIFFERS, Comparison
+from wla.papers.langford import figures
+from wla.papers.langford.claims import RULES, Claim, claims
+from wla.papers.langford.results import (
     COLUMNS,
     PAPER_DELTA,
     PUBLISHED,
@@ -22,6 +20,8 @@ from wla.reports.trees_results import (
     TreeRows,
     figure,
 )
+from wla.render.section import Section
+from wla.render.table import Table, write_csv
 
 CITATION = 'John Langford, "Combining Train Set and Test Set Bounds", ICML 2002'
 _PROBED = ("micro_hoeffding", "shell", "holdout")

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from wla.reports.comparison import DIFFERS, Comparison, remarks, verdicts
-from wla.reports.part import Part
-from wla.reports.section import Section
-from wla.reports.table import Table
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import DIFFERS, Comparison, remarks, verdicts
+from wla.render.section import Section
+from wla.render.table import Table
 
 NOT_RUN = "not run"
 
@@ -23,11 +23,11 @@ def side_by_side(
     comparisons: list[Comparison],
     noun: str,
     folder: Path,
-) -> Part:
+) -> Chapter:
     cited = f"{ours.caption} After Bax and Callejas, Table {number}."
     replace(ours, caption=cited).save(folder, f"table{number}")
     verdict = verdicts((c for c in comparisons if c.statistic != "sd"), noun)
     text = f"{ours.caption}\n\n{' '.join([verdict, *remarks(comparisons)])}"
     section = Section(f"Table {number}: {title}", text, [replace(ours, caption="Ours"), published])
     numbered = replace(ours, caption=f"Table {number}. {ours.caption}")
-    return Part([section], f"{numbered.terminal()}\n{verdict}", comparisons)
+    return Chapter([section], f"{numbered.terminal()}\n{verdict}", comparisons)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from wla.reports.stored import Cell, Tally
+from wla.study.results import Cell, Tally
 
 _LEAST_TELLING_FIRST = (
     *("seed", "ties", "options", "partitions", "t", "w", "delta"),

@@ -7,9 +7,9 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from wla.reports.style import COLOURS, FAINT, INK, new_figure
-from wla.reports.tightness import contest as roles
-from wla.reports.tightness.contest import Contest
+from wla.papers.tightness import contest as roles
+from wla.papers.tightness.contest import Contest
+from wla.render.style import COLOURS, FAINT, INK, new_figure
 from wla.text import for_figure
 
 _BLUE, _VERMILION, _GREEN, _ORANGE, *_ = COLOURS

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wla.filters import BY_NAME
-from wla.reports.published import DATA_TITLES
-from wla.reports.stored import Cell, Results, Tally, read_bounds, spread
+from wla.papers.bax_callejas.published import DATA_TITLES
+from wla.study.results import Cell, Results, Tally, read_bounds, spread
 
 DEFAULT = "default"
 PAPER = "paper's best"

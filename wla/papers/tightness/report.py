@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wla.reports.labels import describe, percent, trial_count
-from wla.reports.part import Part
-from wla.reports.section import Section
-from wla.reports.stored import Results
-from wla.reports.style import save
-from wla.reports.table import Best, Table, wrapped, write_csv
-from wla.reports.tightness.contest import (
+from wla.papers.chapter import Chapter
+from wla.papers.labels import describe, percent, trial_count
+from wla.papers.tightness.contest import (
     BOUNDS,
     CROSS_VALIDATION,
     DEFAULT,
@@ -18,8 +14,12 @@ from wla.reports.tightness.contest import (
     Entrant,
     contests,
 )
-from wla.reports.tightness.figure import draw
+from wla.papers.tightness.figure import draw
+from wla.render.section import Section
+from wla.render.style import save
+from wla.render.table import Best, Table, wrapped, write_csv
 from wla.study import store
+from wla.study.results import Results
 
 _LEGEND = (
     "The paper's best filter and the best holdout are chosen in hindsight, by mean bound, which "
@@ -30,7 +30,7 @@ _LEGEND = (
 )
 
 
-def report(results: Results, folder: Path) -> Part | None:
+def report(results: Results, folder: Path) -> Chapter | None:
     """None if the default ran nowhere, which leaves nothing to compare."""
     found = contests(results, folder / store.TRIALS)
     if not found:
@@ -46,7 +46,7 @@ def report(results: Results, folder: Path) -> Part | None:
         f"Against the paper's filters and holdout sets, the default has the least mean bound in "
         f"{wins} of {_of(found)}. {_failures(found)}"
     )
-    return Part([section], f"{table.terminal()}\n\n{wrapped(text)}", headline=headline)
+    return Chapter([section], f"{table.terminal()}\n\n{wrapped(text)}", headline=headline)
 
 
 def _losses(found: Sequence[Contest]) -> str:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from wla.reports.comparison import AGREES, DIFFERS, Comparison
+from wla.papers.comparison import AGREES, DIFFERS, Comparison
 
-PUBLISHED = pd.read_csv(Path(__file__).parent / "published" / "tree_bounds.csv", index_col=0)
+PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"), index_col=0)
 PAPER_DELTA = 0.1
 FULL_SPLITS = 21
 # A convention and not a test: his learner is unspecified, so his trees are not ours.

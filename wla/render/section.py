@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wla.reports.table import Table
+from wla.render.table import Table
 
 
 @dataclass(frozen=True)

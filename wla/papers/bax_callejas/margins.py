@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from wla.reports.comparison import compare_mean, compare_sd, find, measured
-from wla.reports.labels import conditions, describe
-from wla.reports.part import Part
-from wla.reports.published import DATA_TITLES, MARGINS, Entry
-from wla.reports.replication.pair import NOT_RUN, marked, side_by_side
-from wla.reports.stored import Results
-from wla.reports.table import Best, Table
+from wla.papers.bax_callejas.pair import NOT_RUN, marked, side_by_side
+from wla.papers.bax_callejas.published import DATA_TITLES, MARGINS, Entry
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import compare_mean, compare_sd, find, measured
+from wla.papers.labels import conditions, describe
+from wla.render.table import Best, Table
+from wla.study.results import Results
 
 
-def report(number: int, results: Results, folder: Path) -> Part:
+def report(number: int, results: Results, folder: Path) -> Chapter:
     entries = MARGINS[number]
     ours, published, comparisons, matches = [], [], [], []
     for row in entries:

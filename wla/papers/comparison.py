@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wla.reports.published import MARGINS, MISPRINTS, TRIALS, Entry
-from wla.reports.stored import Cell, Results, Spread, Tally
+from wla.papers.bax_callejas.published import MARGINS, MISPRINTS, TRIALS, Entry
+from wla.study.results import Cell, Results, Spread, Tally
 
 AGREES, DIFFERS = "agrees", "differs"
 

@@ -3,13 +3,13 @@
 import math
 from pathlib import Path
 
-from wla.reports.comparison import AGREES, DIFFERS, Comparison, find, verdicts
-from wla.reports.part import Part
-from wla.reports.published import DATA_TITLES, MARGINS, VC_DELTA, VC_ROWS
-from wla.reports.replication.pair import NOT_RUN, marked
-from wla.reports.section import Section
-from wla.reports.stored import Results
-from wla.reports.table import Table
+from wla.papers.bax_callejas.pair import NOT_RUN, marked
+from wla.papers.bax_callejas.published import DATA_TITLES, MARGINS, VC_DELTA, VC_ROWS
+from wla.papers.chapter import Chapter
+from wla.papers.comparison import AGREES, DIFFERS, Comparison, find, verdicts
+from wla.render.section import Section
+from wla.render.table import Table
+from wla.study.results import Results
 
 _EXPLANATION = (
     "The VC bound is (2/t) · (d · log₂(2et/d) + log₂(2/δ)), for a linear classifier of VC "
@@ -22,7 +22,7 @@ def vc_bound(t: int, dimension: int, delta: float) -> float:
     return 2 / t * (dimension * math.log2(2 * math.e * t / dimension) + math.log2(2 / delta))
 
 
-def report(results: Results, folder: Path) -> Part:
+def report(results: Results, folder: Path) -> Chapter:
     rows, comparisons = [], []
     for number, inputs, printed in VC_ROWS:
         cell = MARGINS[number][0][0].cell._replace(delta=VC_DELTA)
@@ -44,4 +44,4 @@ def report(results: Results, folder: Path) -> Part:
     table.save(folder, "vc")
     verdict = verdicts(comparisons, "VC bounds")
     section = Section("Section 8.1.5: The VC comparison", f"{_EXPLANATION}\n\n{verdict}", [table])
-    return Part([section], f"{table.terminal()}\n{verdict}", comparisons)
+    return Chapter([section], f"{table.terminal()}\n{verdict}", comparisons)

@@ -8,8 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from wla.files import write_text
-from wla.reports.section import Section
-from wla.reports.table import wrapped
+from wla.render.section import Section
+from wla.render.table import wrapped
 from wla.text import for_markdown
 
 _STYLE = """

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wla.reports.style import COLOURS, new_figure, save
-from wla.reports.table import Table
+from wla.render.style import COLOURS, new_figure, save
+from wla.render.table import Table
 from wla.text import for_figure
 
 CAVEAT = "an estimate, not a guarantee"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wla.reports.trees_results import TITLES, TreeRows, figure
+from wla.papers.langford.results import TITLES, TreeRows, figure
 
 HOLDS, MIXED, FAILS = "holds", "mixed", "does not hold"
 MUCH = 0.05

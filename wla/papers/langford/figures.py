@@ -11,8 +11,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from wla.reports.style import COLOURS, INK, new_figure, save
-from wla.reports.trees_results import PAPER_DELTA, TESTED, TITLES, TreeRows
+from wla.papers.langford.results import PAPER_DELTA, TESTED, TITLES, TreeRows
+from wla.render.style import COLOURS, INK, new_figure, save
 from wla.stats.binomial import log_cdf, lower_limit, upper_limit
 from wla.trees.combining import threshold
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from wla.reports.style import COLOURS, INK
+from wla.render.style import COLOURS, INK
 
 Counts = Counter[tuple[int, int]]
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from wla.reports.comparison import Comparison
-from wla.reports.section import Section
+from wla.papers.comparison import Comparison
+from wla.render.section import Section
 
 
 @dataclass(frozen=True)
-class Part:
+class Chapter:
     sections: list[Section]
     terminal: str
     comparisons: list[Comparison] = field(default_factory=list)

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wla.reports.stored import Cell
+from wla.study.results import Cell
 
 CITATION = (
     'Eric Bax and Augusto Callejas, "An Error Bound Based on a Worst Likely Assignment", '
@@ -25,7 +25,7 @@ MISPRINTS = {
     ("8", "delta=0.3", "failure", "percent"): "a misprint: the paper's Table 7 adds up to 13.7%",
 }
 
-_PAPER = tomllib.loads(Path(__file__).with_name("bax_callejas.toml").read_text(encoding="utf-8"))
+_PAPER = tomllib.loads(Path(__file__).with_name("published.toml").read_text(encoding="utf-8"))
 
 
 class Entry(NamedTuple):

@@ -1,0 +1,1 @@
+"""The experiments that come with wla: published figures, verdicts and plots."""

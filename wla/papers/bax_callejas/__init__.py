@@ -1,0 +1,1 @@
+"""The tables of Bax and Callejas (2008), from our trials."""

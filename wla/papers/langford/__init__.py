@@ -1,0 +1,1 @@
+"""The decision-tree experiment of Langford (2002)."""

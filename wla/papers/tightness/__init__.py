@@ -1,0 +1,1 @@
+"""The tightness study: the default bound against its rivals."""
