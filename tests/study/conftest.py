@@ -77,9 +77,9 @@ def computed(monkeypatch):
 
     def spy(block):
         result = compute(block)
-        for cell, span in block.trials.items():
-            done = span[: len(result.outcomes.get(cell.key, ()))]
-            seen.extend((cell.method.filter.name, cell.delta, number) for number in done)
+        for condition, span in block.trials.items():
+            done = span[: len(result.outcomes.get(condition.key, ()))]
+            seen.extend((condition.method.filter.name, condition.delta, number) for number in done)
         return result
 
     monkeypatch.setattr(executors, "compute", spy)

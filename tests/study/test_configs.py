@@ -19,12 +19,14 @@ def options(group):
 
 
 def cells(command):
-    return [cell.columns | {"trials": n} for cell, n in read(command.split()).study.cells.items()]
+    return [
+        cell.columns | {"trials": n} for cell, n in read(command.split()).study.conditions.items()
+    ]
 
 
 @pytest.mark.parametrize("name", BY_NAME)
 def test_every_filter_is_an_option_with_its_own_defaults(name):
-    (cell,) = read([f"filter={name}"]).study.cells
+    (cell,) = read([f"filter={name}"]).study.conditions
     config = yaml.safe_load((CONF / "filter" / f"{name}.yaml").read_text())
     assert cell.method.filter.value == BY_NAME[name]()
     assert config.keys() - {"_target_"} == inspect.signature(BY_NAME[name]).parameters.keys()
@@ -97,8 +99,8 @@ def test_paper_includes_every_experiment_at_its_own_number_of_trials():
     study = read(["experiment=paper"]).study
     assert sorted(study.experiments) == sorted(experiments.names())
     assert study.trees is not None
-    assert set(study.cells.values()) == {300, 1000, 1500}
-    assert set(read(["experiment=paper", "trials=7"]).study.cells.values()) == {7}
+    assert set(study.conditions.values()) == {300, 1000, 1500}
+    assert set(read(["experiment=paper", "trials=7"]).study.conditions.values()) == {7}
 
 
 def test_an_experiment_takes_the_keys_that_it_leaves_open():
@@ -128,7 +130,7 @@ def test_a_users_experiment_is_a_file(ok, wla):
 
 
 def test_trees_are_stored_once_and_without_local_paths(ok, wla, monkeypatch):
-    monkeypatch.setattr("wla.study.trees.DATASETS", ("adult", "shuttle"))
+    monkeypatch.setattr("wla.papers.langford.experiment.DATASETS", ("adult", "shuttle"))
     Path("data").mkdir()
     command = f"experiment=trees splits=2 data_dir={Path('data').resolve()} output={Path.cwd()}/out"
     ok(command)
@@ -141,7 +143,7 @@ def test_trees_are_stored_once_and_without_local_paths(ok, wla, monkeypatch):
     assert {row["dataset"] for row in first} == {"adult", "shuttle"}
     assert str(Path.cwd()) not in str(manifest("out"))
     with monkeypatch.context() as patch:
-        patch.delattr("wla.study.trees.run")
+        patch.delattr("wla.papers.langford.experiment.run")
         ok(command)
     assert rows("out", "tree_trials.csv") == first
 

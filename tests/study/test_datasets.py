@@ -2,9 +2,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
 
 from tests.study.folders import manifest, rows
 from wla.data import datasets
+from wla.errors import InputError
 
 
 def spreadsheet(path, count=40, seed=0):
@@ -77,3 +81,51 @@ def test_a_uci_set_goes_through_the_same_reader(ok, monkeypatch):
     ok("dataset=uci dataset.id=7 'dataset.label=kind é' filter=loo trials=1 output=uci")
     ok("dataset=file dataset.path=download.csv 'dataset.label=kind é' trials=1 output=file")
     assert manifest("uci")["checksums"]["uci_7"] == manifest("file")["checksums"]["download.csv"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "classes"),
+    [
+        ("breast_cancer", (569, 30), 2),
+        ("wine", (178, 13), 3),
+        ("digits", (1797, 64), 10),
+        ("car", (1728, 21), 4),
+        ("krkp", (3196, 73), 2),
+        ("votes", (435, 48), 2),
+    ],
+)
+def test_the_other_sets_have_their_published_sizes(name, shape, classes):
+    data = getattr(datasets, name)()
+    assert (data.name, data.X.shape, len(data.classes)) == (name, shape, classes)
+    if name in ("breast_cancer", "wine"):
+        assert np.allclose(data.X.mean(axis=0), 0) and np.allclose(data.X.std(axis=0), 1)
+    else:
+        assert (data.X.min(), data.X.max()) == (0, 1)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_users_frames_give_the_same_set_as_arrays(library):
+    columns, labels = {"a": [1, 2, 3], "b": [0.5, 0, 1], "c": [True, False, True]}, list("xyx")
+    expected = datasets.Dataset.of("own", np.array([*columns.values()]).T, labels)
+    for y in (library.Series(labels), library.DataFrame({"y": labels})):
+        assert datasets.Dataset.returned("own", (library.DataFrame(columns), y)) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        (np.eye(2), r"must return \(X, y\)"),
+        ((pd.DataFrame({"a": ["u", "v"]}), [0, 1]), "0/1 columns"),
+        ((pd.DataFrame({"a": pd.to_datetime(["2020", "2021"])}), [0, 1]), "datetime"),
+        (([1, 2], [0, 1]), "shape"),
+        ((np.eye(3), [0, 1]), "each of 3 rows"),
+        ((np.eye(3), [0, 1, np.nan]), "missing"),
+        ((np.eye(3), ["a", "b", None]), "missing"),
+        ((np.eye(3), pd.Series(["a", "b", None], dtype="string")), "missing"),
+        ((np.eye(3), [0.1, 0.2, 0.3]), "measurements"),
+        ((np.eye(3), [1, 1, 1]), "one class"),
+    ],
+)
+def test_what_is_no_data_set_is_refused(value, words):
+    with pytest.raises(InputError, match=words):
+        datasets.Dataset.returned("own", value)

@@ -88,7 +88,7 @@ def test_someone_elses_files_are_left_alone(wla, name):
     assert snapshot(".") == before
 
 
-def test_a_failed_cell_loses_no_other_and_is_tried_again(ok, wla, computed):
+def test_a_failed_condition_loses_no_other_and_is_tried_again(ok, wla, computed):
     command = "-m filter=mine.Watched,loo trials=110 w=2 output="
     ok(f"{command}whole")
     Path("broken").touch()
@@ -104,7 +104,7 @@ def test_a_failed_cell_loses_no_other_and_is_tried_again(ok, wla, computed):
     assert (trials("out"), manifest("out")["failed"]) == (trials("whole"), [])
 
 
-def test_cells_that_cannot_be_served_fail_alone(wla):
+def test_conditions_that_cannot_be_served_fail_alone(wla):
     assert wla("-m filter=loo,pairs t=40,99 trials=2 output=out").refused("3 of 4", status=1)
     assert {(row["filter"], row["t"]) for row in rows("out")} == {("loo", "40")}
 
@@ -142,10 +142,10 @@ def test_a_folder_of_format_1_opens(ok):
     """Never regenerate this fixture: it stands for the folders that users already have."""
     shutil.copytree(FORMAT_1, "old")
     ok("report old", report=True)
-    for cell in (summary := rows("old", "summary.csv")):
-        found = rows("old", filter=cell["filter"], delta=cell["delta"])
+    for condition in (summary := rows("old", "summary.csv")):
+        found = rows("old", filter=condition["filter"], delta=condition["delta"])
         margin = sum(int(row["bound"]) - int(row["errors"]) for row in found) / len(found) / 10
-        assert float(cell["margin_mean"]) == pytest.approx(margin)
+        assert float(condition["margin_mean"]) == pytest.approx(margin)
     assert len(summary) == 4
     assert all(Path("old", name).is_file() for name in ("report.html", "figures/sweep.png"))
 

@@ -9,8 +9,8 @@ from wla.cli.request import read
 from wla.study.trial import Trial
 
 
-def first_cell(command):
-    return next(iter(read(command.split()).study.cells))
+def first_condition(command):
+    return next(iter(read(command.split()).study.conditions))
 
 
 def naive_errors(data, train, test):
@@ -18,7 +18,7 @@ def naive_errors(data, train, test):
     return int((data.y[nearest] != data.y[test]).sum())
 
 
-def test_a_cells_rows_are_the_same_in_any_sweep(ok):
+def test_a_conditions_rows_are_the_same_in_any_sweep(ok):
     ok("-m dataset=iris,cube_xor filter=loo,sampled,auto delta=0.3,0.1 w=3,5 trials=20 output=all")
     for filter in ("sampled", "auto"):
         ok(f"dataset=cube_xor filter={filter} w=5 trials=20 output={filter}")
@@ -26,19 +26,19 @@ def test_a_cells_rows_are_the_same_in_any_sweep(ok):
 
 
 def test_rows_are_drawn_evenly_without_replacement_and_differ_by_seed():
-    setting = first_cell("t=40 w=10").setting
+    setting = first_condition("t=40 w=10").setting
     drawn = [Trial(setting, number) for number in range(2000)]
     assert all(len({*trial.train, *trial.work}) == 50 for trial in drawn)
     counts = np.bincount(np.concatenate([trial.work for trial in drawn]), minlength=100)
     assert np.abs(counts - 200).max() < 5 * sqrt(200 * 0.9)
-    other = Trial(first_cell("t=40 w=10 seed=1").setting, 0)
+    other = Trial(first_condition("t=40 w=10 seed=1").setting, 0)
     assert not any(np.array_equal(other.work, trial.work) for trial in drawn)
 
 
 def test_errors_are_those_of_the_classifier_that_is_bounded(ok):
     ok("-m dataset=cube_xor filter=loo,holdout,cv,limit filter.share=0.9 trials=20 output=out")
     ok("dataset=cube_xor filter=loo predictions=naive_bayes trials=20 output=second")
-    setting = first_cell("dataset=cube_xor").setting
+    setting = first_condition("dataset=cube_xor").setting
     drawn = [Trial(setting, number) for number in range(20)]
     expected = [naive_errors(setting.dataset, trial.train, trial.work) for trial in drawn]
     for filter in ("loo", "cv", "limit"):
@@ -52,7 +52,7 @@ def test_guesses_cover_classes_that_the_training_rows_lack(ok):
     ok("dataset=iris3 t=2 w=3 filter=complete ties=shared delta=0.2 trials=600 output=out")
     failures = sum(int(row["bound"]) < int(row["errors"]) for row in rows("out"))
     assert failures <= 600 * 0.2 + 4 * sqrt(600 * 0.2 * 0.8)
-    assert Trial(first_cell("dataset=iris3 t=1").setting, 0)._problem.classes == [0, 1, 2]
+    assert Trial(first_condition("dataset=iris3 t=1").setting, 0)._problem.classes == [0, 1, 2]
 
 
 def test_more_budget_never_loosens_a_trials_bound(ok):
@@ -66,19 +66,21 @@ def test_more_budget_never_loosens_a_trials_bound(ok):
 
 @pytest.mark.parametrize("number", range(10))
 def test_cross_validation_claims_the_normal_interval(number):
-    cell = first_cell("dataset=cube_xor w=50 filter=cv")
-    trial = Trial(cell.setting, number)
+    condition = first_condition("dataset=cube_xor w=50 filter=cv")
+    trial = Trial(condition.setting, number)
     folds = [trial.train[start::10] for start in range(10)]
     e = sum(naive_errors(trial.dataset, np.setdiff1d(trial.train, f), f) for f in folds) / 100
     rate = e + 1.2815515655 * sqrt(e * (1 - e) / 100)
-    (outcome,) = trial.run(cell.method, [0.1])
+    (outcome,) = trial.run(condition.method, [0.1])
     assert outcome.bound / 50 <= rate < (outcome.bound + 1) / 50
 
 
 @pytest.mark.parametrize("number", range(10))
 def test_the_limit_is_the_holdout_bound_on_the_spare_rows(number):
-    cell = first_cell("dataset=cube_xor dataset.rows=100 t=60 w=10 filter=limit ties=none")
-    trial = Trial(cell.setting, number)
+    condition = first_condition(
+        "dataset=cube_xor dataset.rows=100 t=60 w=10 filter=limit ties=none"
+    )
+    trial = Trial(condition.setting, number)
     spare = np.setdiff1d(range(100), [*trial.train, *trial.work])
     seen = naive_errors(trial.dataset, trial.train, spare)
 
@@ -86,5 +88,5 @@ def test_the_limit_is_the_holdout_bound_on_the_spare_rows(number):
         ways = sum(comb(seen + k, j) * comb(40 - seen - k, 10 - j) for j in range(k, 11))
         return Fraction(ways, comb(40, 10))
 
-    (outcome,) = trial.run(cell.method, [0.1])
+    (outcome,) = trial.run(condition.method, [0.1])
     assert outcome.bound == max(k for k in range(11) if tail(k) > Fraction(1, 10))

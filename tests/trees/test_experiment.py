@@ -8,11 +8,11 @@ import pytest
 
 from wla.data import uci
 from wla.errors import InputError
+from wla.papers.langford import experiment as trees
 from wla.papers.langford import figures as trees_figures
 from wla.papers.langford import report as reports
 from wla.papers.langford.claims import claims
 from wla.papers.langford.results import PUBLISHED, TreeRows
-from wla.study import trees
 
 # From an independent implementation of the same learner and bounds.
 EXPECTED = pd.read_csv(

@@ -1,4 +1,4 @@
-"""From jobs to a study: check each value, build the objects, and merge identical cells."""
+"""From jobs to a study: check each value, build the objects, and merge identical conditions."""
 
 import hashlib
 import sys
@@ -15,12 +15,12 @@ from wla.data.datasets import Dataset
 from wla.errors import InputError, check_count, check_fraction
 from wla.filters import Filter
 from wla.stats.rank import TIES
-from wla.study.design import Cell, Method, Part, Setting, describe, digest, spell
+from wla.study.design import Component, Condition, Method, Setting, describe, digest, spell
 from wla.study.rivals import Rival
 
 
-def cells(jobs: list[Config]) -> dict[Cell, int]:
-    """Each distinct cell, with the most trials that any job asks of it."""
+def conditions(jobs: list[Config]) -> dict[Condition, int]:
+    """Each distinct condition, with the most trials that any job asks of it."""
     built: dict[str, Any] = {}
 
     def once(build: Any, choice: Choice) -> Any:
@@ -29,8 +29,8 @@ def cells(jobs: list[Config]) -> dict[Cell, int]:
             built[key] = build(choice)
         return built[key]
 
-    trials: dict[Cell, int] = {}
-    labelled: dict[str, Cell] = {}
+    trials: dict[Condition, int] = {}
+    labelled: dict[str, Condition] = {}
     for job in jobs:
         delta, count = check_fraction("delta", job["delta"]), check_count("trials", job["trials"])
         dataset = once(_dataset, job["dataset"])
@@ -41,11 +41,11 @@ def cells(jobs: list[Config]) -> dict[Cell, int]:
             once(_classifier, job["classifier"]),
             job["predictions"] and once(_classifier, job["predictions"]),
         )
-        cell = Cell(setting, _method(job, once(_filter, job["filter"])), delta)
-        first = labelled.setdefault(describe(cell.columns), cell)
-        if first.key != cell.key:
+        condition = Condition(setting, _method(job, once(_filter, job["filter"])), delta)
+        first = labelled.setdefault(describe(condition.columns), condition)
+        if first.key != condition.key:
             raise InputError(
-                f"two different cells would both be called {describe(cell.columns)}; "
+                f"two different conditions would both be called {describe(condition.columns)}; "
                 "run them apart, or give their files different names"
             )
         trials[first] = max(count, trials.get(first, 0))
@@ -61,7 +61,7 @@ def _sizes(job: Config, dataset: Dataset) -> tuple[int, int]:
     return t or max(1, min(100, rows - w)), w
 
 
-def _method(job: Config, filter: Part) -> Method:
+def _method(job: Config, filter: Component) -> Method:
     ties = job["ties"]
     if ties is None and isinstance(filter.value, Rival):
         ties = filter.value.default_ties
@@ -79,29 +79,26 @@ def _method(job: Config, filter: Part) -> Method:
 
 def _dataset(choice: Choice) -> Dataset:
     config = {key: value for key, value in choice.config.items() if key not in ("t", "w")}
-    dataset = _instantiate("dataset", choice.name, config)
-    if not isinstance(dataset, Dataset):
-        raise InputError(f"dataset={choice.name} must return a wla.data.datasets.Dataset")
-    return dataset
+    return Dataset.returned(choice.name, _instantiate("dataset", choice.name, config))
 
 
-def _filter(choice: Choice) -> Part:
+def _filter(choice: Choice) -> Component:
     filter = _instantiate("filter", choice.name, choice.config)
     if not isinstance(filter, Filter | Rival):
         raise InputError(
             f"filter={choice.name} must subclass wla.filters.RowScore or wla.filters.SplitStatistic"
         )
-    return Part(choice.name, filter, choice.config, _own_code(choice.config["_target_"]))
+    return Component(choice.name, filter, choice.config, _own_code(choice.config["_target_"]))
 
 
-def _classifier(choice: Choice) -> Part:
+def _classifier(choice: Choice) -> Component:
     if choice.config["_target_"] is None:
-        return Part(choice.name, None, {})
+        return Component(choice.name, None, {})
     estimator = _instantiate("classifier", choice.name, choice.config)
     if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
         raise InputError(f"{choice.name} must give a scikit-learn classifier or pipeline")
     name = f"{choice.name}({spell(choice.changed)})" if choice.changed else choice.name
-    return Part(name, estimator, choice.config, _own_code(choice.config["_target_"]))
+    return Component(name, estimator, choice.config, _own_code(choice.config["_target_"]))
 
 
 def _instantiate(group: str, name: str, config: Config) -> Any:

@@ -10,7 +10,8 @@ from wla.cli.config import Config
 from wla.cli.experiments import Experiments
 from wla.cli.overrides import Overrides, parse
 from wla.errors import InputError, check_count, check_fraction
-from wla.study.design import Study, Trees
+from wla.papers.langford.experiment import Trees
+from wla.study.design import Study
 
 # These say where and how a study runs. They change no number, so no manifest records them.
 PLACE_KEYS = ("output", "workers", "scheduler", "data_dir")
@@ -49,11 +50,11 @@ def read(arguments: list[str]) -> Request:
     workers = check_count("workers", common["workers"])
     if common["scheduler"] and workers > 1:
         raise InputError("give workers= or scheduler=, not both: a cluster has its own workers")
-    cells = assemble.cells(jobs)
-    if not cells and not trees:
+    conditions = assemble.conditions(jobs)
+    if not conditions and not trees:
         raise InputError(f"experiment {experiments.names[0]} lists no sweeps")
     study = Study(
-        cells,
+        conditions,
         settings=_settings(composer.defaults, given, experiments),
         experiments=experiments.names,
         trees=trees,
@@ -78,7 +79,7 @@ def _check_scope(given: Overrides, experiments: Experiments) -> None:
 
 
 def _settings(defaults: Config, given: Overrides, experiments: Experiments) -> Config:
-    """What was typed, and those defaults that hold for every cell."""
+    """What was typed, and those defaults that hold for every condition."""
     typed = {key: values[0] if len(values) == 1 else values for key, values in given.items()}
     settings = ({"seed": defaults["seed"]} if experiments.names else defaults) | typed
     kept = {key: value for key, value in settings.items() if key not in (*PLACE_KEYS, "experiment")}

@@ -27,13 +27,23 @@ class Dataset:
     notes: tuple[str, ...] = field(compare=False)
 
     @classmethod
-    def of(cls, name: str, X: np.ndarray, y: np.ndarray, notes: Sequence[str] = ()) -> "Dataset":
-        X = np.ascontiguousarray(X, dtype="<f8")
-        labels, codes = np.unique(y, return_inverse=True)
+    def of(cls, name: str, X: Any, y: Any, notes: Sequence[str] = ()) -> "Dataset":
+        """From inputs and labels, as lists, arrays or data frames."""
+        X = _numbers(name, X)
+        labels, codes = _coded(name, y, len(X))
         if len(labels) < 2:
             raise InputError(f"{name} has only one class; a study needs at least two")
         digest = hashlib.sha256(X.tobytes() + codes.astype("<i8").tobytes())
         return cls(name, digest.hexdigest(), X, codes, np.arange(len(labels)), tuple(notes))
+
+    @classmethod
+    def returned(cls, name: str, value: Any) -> "Dataset":
+        """From what the function behind `dataset=name` returned: `(X, y)`, or a data set."""
+        if isinstance(value, Dataset):
+            return value
+        if not isinstance(value, tuple | list) or len(value) != 2:
+            raise InputError(f"dataset={name} must return (X, y), not {type(value).__name__}")
+        return cls.of(name, *value)
 
 
 def iris() -> Dataset:
@@ -47,7 +57,34 @@ def iris3() -> Dataset:
 
 def pima() -> Dataset:
     X, y = _bundled("pima")
-    return Dataset.of("pima", (X - X.mean(axis=0)) / X.std(axis=0), y)
+    return Dataset.of("pima", _standardised(X), y)
+
+
+def breast_cancer() -> Dataset:
+    X, y = _from_sklearn("breast_cancer")
+    return Dataset.of("breast_cancer", _standardised(X), y)
+
+
+def wine() -> Dataset:
+    X, y = _from_sklearn("wine")
+    return Dataset.of("wine", _standardised(X), y)
+
+
+def digits() -> Dataset:
+    X, y = _from_sklearn("digits")
+    return Dataset.of("digits", X / 16, y)  # Every pixel runs from 0 to 16.
+
+
+def car() -> Dataset:
+    return _one_hot("car")
+
+
+def krkp() -> Dataset:
+    return _one_hot("krkp")
+
+
+def votes() -> Dataset:
+    return _one_hot("votes")
 
 
 def cube_linear(rows: int, seed: int) -> Dataset:
@@ -97,6 +134,22 @@ def _bundled(name: str) -> tuple[np.ndarray, np.ndarray]:
     return rows[:, :-1].astype(float), rows[:, -1]
 
 
+def _from_sklearn(name: str) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn import datasets
+
+    return getattr(datasets, f"load_{name}")(return_X_y=True)
+
+
+def _standardised(X: np.ndarray) -> np.ndarray:
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+def _one_hot(name: str) -> Dataset:
+    *attributes, labels = bundled.load(name)[1].T
+    X = np.hstack([column[:, None] == np.unique(column) for column in attributes])
+    return Dataset.of(name, X, labels)
+
+
 def _cube(
     name: str, generate: Callable[[int, int], tuple[np.ndarray, np.ndarray]], rows: int, seed: int
 ) -> Dataset:
@@ -104,3 +157,33 @@ def _cube(
     if (rows, seed) != PAPER_CUBE:  # Other points must not be compared with the paper's.
         name += f"(rows={rows}, seed={seed})"
     return Dataset.of(name, *generate(rows, seed))
+
+
+def _numbers(name: str, X: Any) -> np.ndarray:
+    advice = f"X of {name} must be a dense table of numbers, with a row for each example"
+    try:
+        # Dates and complex numbers would convert to floats that mean something else.
+        if (table := np.asarray(X)).dtype.kind in "cmM":
+            raise TypeError(f"it holds {table.dtype}")
+        table = np.ascontiguousarray(table, dtype="<f8")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{advice} ({error}); turn categories into 0/1 columns first") from None
+    if table.ndim != 2 or not table.size:
+        raise InputError(f"{advice}, and its shape is {table.shape}")
+    return table
+
+
+def _coded(name: str, y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, and the position among them of each row's label."""
+    y = np.asarray(y)
+    if y.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"y of {name} must hold a label for each of {rows} rows, not {y.shape}")
+    try:
+        if np.any(y != y):  # NaN and NaT. None and pandas.NA cannot be sorted or compared.
+            raise TypeError
+        labels, codes = np.unique(y.ravel(), return_inverse=True)
+    except TypeError:
+        raise InputError(f"y of {name} has missing labels, or labels of several types") from None
+    if y.dtype.kind == "f" and len(labels) > rows / 2 and np.any(labels % 1):
+        raise InputError(f"y of {name} holds measurements, and a study needs classes")
+    return labels, codes

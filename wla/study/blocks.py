@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wla.errors import InputError
-from wla.study.design import Cell, Method, Setting, Study
+from wla.study.design import Condition, Method, Setting, Study
 from wla.study.trial import Outcome, Trial
 
 # A slow block comes back unfinished after this long, so that its progress is stored and shown.
 SLICE_SECONDS = 2
 
-# A block's outcomes in the order of its trials, by the key of their cell.
+# A block's outcomes in the order of its trials, by the key of their condition.
 Outcomes = dict[str, list[Outcome]]
 
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a cell stopped. It is text, since not every exception survives a trip from a worker."""
+    """Why a condition stopped, as text: not every exception survives a trip from a worker."""
 
     message: str
     bad_input: bool
@@ -40,7 +40,7 @@ class Failure:
 class Block:
     name: str
     setting: Setting
-    trials: dict[Cell, range]
+    trials: dict[Condition, range]
 
     def numbers(self) -> range:
         spans = self.trials.values()
@@ -48,12 +48,15 @@ class Block:
 
     def without(self, done: Outcomes) -> "Block":
         """What is left of this block to compute."""
-        left = {cell: span[len(done.get(cell.key, ())) :] for cell, span in self.trials.items()}
-        return replace(self, trials={cell: span for cell, span in left.items() if span})
+        left = {
+            condition: span[len(done.get(condition.key, ())) :]
+            for condition, span in self.trials.items()
+        }
+        return replace(self, trials={condition: span for condition, span in left.items() if span})
 
 
 class Computed(NamedTuple):
-    """Outcomes that follow those stored under `name`, and the cells that failed."""
+    """Outcomes that follow those stored under `name`, and the conditions that failed."""
 
     name: str
     outcomes: Outcomes
@@ -65,19 +68,19 @@ class Computed(NamedTuple):
 
 
 def blocks(study: Study, skip: dict[str, Failure]) -> Iterator[Block]:
-    """The study's blocks, less the cells whose keys are in `skip` when each block is reached."""
-    settings: dict[Setting, dict[Cell, int]] = defaultdict(dict)
-    for cell, trials in study.cells.items():
-        settings[cell.setting][cell] = trials
-    for setting, cells in settings.items():
+    """The study's blocks, less the conditions whose keys are in `skip` as each is reached."""
+    settings: dict[Setting, dict[Condition, int]] = defaultdict(dict)
+    for condition, trials in study.conditions.items():
+        settings[condition.setting][condition] = trials
+    for setting, conditions in settings.items():
         # Large enough that storing costs little, small enough that many workers can share the work.
         quick = setting.w <= 20 and setting.classifier.value is None and not setting.predictions
         size = 100 if quick else 10
-        for start in range(0, max(cells.values()), size):
+        for start in range(0, max(conditions.values()), size):
             spans = {
-                cell: range(start, min(start + size, trials))
-                for cell, trials in cells.items()
-                if trials > start and cell.key not in skip
+                condition: range(start, min(start + size, trials))
+                for condition, trials in conditions.items()
+                if trials > start and condition.key not in skip
             }
             if spans:
                 name = f"{setting.key}-{start:07d}-{start + size - 1:07d}"
@@ -85,27 +88,27 @@ def blocks(study: Study, skip: dict[str, Failure]) -> Iterator[Block]:
 
 
 def compute(block: Block) -> Computed:
-    """Run a block, or its start. A cell that fails is dropped from it, and the others go on."""
-    outcomes: Outcomes = {cell.key: [] for cell in block.trials}
+    """Run a block, or its start. A condition that fails is dropped, and the others go on."""
+    outcomes: Outcomes = {condition.key: [] for condition in block.trials}
     failures: dict[str, Failure] = {}
-    methods: dict[Method, list[tuple[Cell, range]]] = defaultdict(list)
-    for cell, span in block.trials.items():
-        methods[cell.method].append((cell, span))
+    methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
+    for condition, span in block.trials.items():
+        methods[condition.method].append((condition, span))
 
-    def run(trial: Trial, cells: list[Cell]) -> None:
+    def run(trial: Trial, conditions: list[Condition]) -> None:
         try:
-            found = trial.run(cells[0].method, [cell.delta for cell in cells])
-        except SystemError:  # Numba's form of Ctrl-C, and never the cell's fault.
+            found = trial.run(conditions[0].method, [condition.delta for condition in conditions])
+        except SystemError:  # Numba's form of Ctrl-C, and never the condition's fault.
             raise
         except Exception as error:
-            if len(cells) == 1:
-                failures[cells[0].key] = Failure.of(error)
+            if len(conditions) == 1:
+                failures[conditions[0].key] = Failure.of(error)
             else:  # One delta may be to blame.
-                for cell in cells:
-                    run(trial, [cell])
+                for condition in conditions:
+                    run(trial, [condition])
         else:
-            for cell, outcome in zip(cells, found, strict=True):
-                outcomes[cell.key].append(outcome)
+            for condition, outcome in zip(conditions, found, strict=True):
+                outcomes[condition.key].append(outcome)
 
     deadline = time.monotonic() + SLICE_SECONDS
     for number in block.numbers():

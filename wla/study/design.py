@@ -1,10 +1,9 @@
-"""What a study is made of. A cell is one method, at one delta, in one setting."""
+"""What a study is made of. A condition is one method, at one delta, in one setting."""
 
 import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from wla.data.datasets import Dataset
@@ -25,7 +24,7 @@ def spell(options: dict[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class Part:
+class Component:
     """A filter or a classifier: the object, and the configuration that it was built from."""
 
     name: str
@@ -37,14 +36,14 @@ class Part:
 
 @dataclass(frozen=True)
 class Setting:
-    """What the cells that share their trials have in common."""
+    """What the conditions that share their trials have in common."""
 
     dataset: Dataset
     t: int
     w: int
     seed: int
-    classifier: Part
-    predictions: Part | None
+    classifier: Component
+    predictions: Component | None
 
     @property
     def classifier_name(self) -> str:
@@ -61,7 +60,7 @@ class Setting:
 class Method:
     """How a bound is computed. One search by a method serves every delta."""
 
-    filter: Part
+    filter: Component
     ties: str
     # `budget` and `max_fits`, where they were given.
     limits: dict[str, Any] = field(hash=False)
@@ -73,14 +72,14 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Condition:
     setting: Setting
     method: Method
     delta: float
 
     @cached_property
     def columns(self) -> dict[str, Any]:
-        """How the cell is labelled in results."""
+        """How the condition is labelled in results."""
         setting, method = self.setting, self.method
         options = {
             key: value
@@ -96,17 +95,16 @@ class Cell:
         return dict(zip(COLUMNS, labels, strict=True))
 
     @property
-    def parts(self) -> dict[str, Part]:
-        parts = {"filter": self.method.filter, "classifier": self.setting.classifier}
-        return parts | (
-            {"predictions": self.setting.predictions} if self.setting.predictions else {}
-        )
+    def components(self) -> dict[str, Component]:
+        setting = self.setting
+        second = {"predictions": setting.predictions} if setting.predictions else {}
+        return {"filter": self.method.filter, "classifier": setting.classifier} | second
 
     @cached_property
     def definition(self) -> dict[str, Any]:
         """What its labels stand for."""
-        code = {name: sha for part in self.parts.values() for name, sha in part.code.items()}
-        configs = {role: part.config for role, part in self.parts.items() if part.config}
+        code = {name: sha for c in self.components.values() for name, sha in c.code.items()}
+        configs = {role: c.config for role, c in self.components.items() if c.config}
         return configs | ({"code": code} if code else {})
 
     @cached_property
@@ -115,35 +113,29 @@ class Cell:
 
 
 def describe(columns: dict[str, Any]) -> str:
-    """A cell's labels in one line."""
+    """A condition's labels in one line."""
     shown = {key: columns[key] for key in COLUMNS if key != "options" and columns[key] is not None}
     return f"{spell(shown)} {columns['options']}".strip()
 
 
 @dataclass(frozen=True)
-class Trees:
-    """The settings of the decision-tree experiment."""
-
-    delta: float
-    seed: int
-    splits: int
-    data_dir: Path | None
-
-
-@dataclass(frozen=True)
 class Study:
-    """The cells to run, each with its number of trials."""
+    """The conditions to run, each with its number of trials."""
 
-    cells: dict[Cell, int]
+    conditions: dict[Condition, int]
     # The resolved configuration, for the record.
     settings: dict[str, Any]
     experiments: list[str] = field(default_factory=list)
-    trees: Trees | None = None
+    trees: Any = None
 
     @property
     def swept(self) -> list[str]:
-        return [name for name in COLUMNS if len({cell.columns[name] for cell in self.cells}) > 1]
+        return [
+            name
+            for name in COLUMNS
+            if len({condition.columns[name] for condition in self.conditions}) > 1
+        ]
 
     @property
     def datasets(self) -> list[Dataset]:
-        return list(dict.fromkeys(cell.setting.dataset for cell in self.cells))
+        return list(dict.fromkeys(condition.setting.dataset for condition in self.conditions))

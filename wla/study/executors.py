@@ -55,8 +55,8 @@ def on_cluster(blocks: Iterable[Block], address: str) -> Generator[Computed, Non
 
     def submit(block: Block) -> futures.Future[Any]:
         # Workers share no disk with us, so a user's own modules travel with the block.
-        for cell in block.trials:
-            for module in cell.definition.get("code", ()):
+        for condition in block.trials:
+            for module in condition.definition.get("code", ()):
                 cloudpickle.register_pickle_by_value(sys.modules[module])
         return executor.submit(_compute_sent, cloudpickle.dumps(block))
 
@@ -70,7 +70,9 @@ def on_cluster(blocks: Iterable[Block], address: str) -> Generator[Computed, Non
             yield from _as_completed(blocks, submit, threads)
         except KilledWorker:
             raise LostWorkers("one block killed several Dask workers; see their logs") from None
-        except Exception as error:  # A cell's own errors are results, so this is the cluster's.
+        except (
+            Exception
+        ) as error:  # A condition's own errors are results, so this is the cluster's.
             if client.status != "running" or isinstance(error, OSError | futures.CancelledError):
                 raise LostWorkers(f"lost the Dask scheduler at {address}") from None
             raise LostWorkers(f"the Dask cluster at {address} failed: {error!r}") from None

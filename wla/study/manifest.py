@@ -30,8 +30,8 @@ def draft(study: Study) -> Manifest:
         "notes": {dataset.name: dataset.notes for dataset in study.datasets if dataset.notes},
         "versions": _versions(),
         "cells": [
-            cell.columns | {"trials": trials, "definition": cell.definition}
-            for cell, trials in study.cells.items()
+            condition.columns | {"trials": trials, "definition": condition.definition}
+            for condition, trials in study.conditions.items()
         ],
     }
 
@@ -40,7 +40,9 @@ def conflict(old: Manifest, new: Manifest) -> str | None:
     """Why the run that `new` describes cannot continue the one that `old` does, if it cannot."""
     if old["versions"].get("wla") != new["versions"].get("wla"):
         return f"it was made by wla {old['versions'].get('wla')}"
-    before, after = ({describe(cell): cell for cell in m["cells"]} for m in (old, new))
+    before, after = (
+        {describe(condition): condition for condition in m["cells"]} for m in (old, new)
+    )
     if set(old["experiments"]) != set(new["experiments"]):
         return f"different settings: it has experiment={','.join(old['experiments']) or 'null'}"
     if before.keys() != after.keys():
@@ -53,17 +55,19 @@ def conflict(old: Manifest, new: Manifest) -> str | None:
         if name in new["missing"]:
             return f"it has results for {name}, whose data are missing now"
     failed = {failure["cell"] for failure in old["failed"]}
-    for label, cell in before.items():
-        if cell["definition"] != after[label]["definition"] and label not in failed:
+    for label, condition in before.items():
+        if condition["definition"] != after[label]["definition"] and label not in failed:
             return f"the code or configuration behind {label} has changed"
-        if old["finished"] and after[label]["trials"] < cell["trials"]:
-            return f"it holds {cell['trials']} trials, and trials= can only be raised"
+        if old["finished"] and after[label]["trials"] < condition["trials"]:
+            return f"it holds {condition['trials']} trials, and trials= can only be raised"
     return None
 
 
 def _difference(before: dict[str, Any], after: dict[str, Any]) -> str:
     for column in COLUMNS:
-        was, now = (sorted({str(c[column]) for c in cells.values()}) for cells in (before, after))
+        was, now = (
+            sorted({str(c[column]) for c in conditions.values()}) for conditions in (before, after)
+        )
         if was != now:
             return f"it has {column}={','.join(was) or 'none'}, not {','.join(now) or 'none'}"
     return f"only one of the two runs has {min(before.keys() ^ after.keys())}"

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from wla.errors import InputError
 from wla.study import store
 from wla.study.blocks import Block, Computed, Failure, blocks
-from wla.study.design import COLUMNS, Study, Trees, describe, digest
+from wla.study.design import COLUMNS, Study, describe, digest
 from wla.study.manifest import Manifest
 from wla.study.trial import Outcome
 from wla.text import for_csv
@@ -24,7 +24,7 @@ Executor = Callable[[Iterable[Block]], Generator[Computed, None, None]]
 
 
 class StudyFailed(RuntimeError):
-    """No cell gave a result. The message is one line."""
+    """No condition gave a result. The message is one line."""
 
 
 class _Progress(tqdm):
@@ -36,13 +36,13 @@ def run(study: Study, manifest: Manifest, folder: Path, execute: Executor) -> Ma
     if study.trees:  # First, since only then do we learn whether its data have changed.
         manifest = _run_trees(study.trees, manifest, folder)
     failures = _compute(study, folder, execute)
-    failed = {describe(c.columns): failures[c.key] for c in study.cells if c.key in failures}
-    if len(failed) == len(study.cells) and not study.trees:
+    failed = {describe(c.columns): failures[c.key] for c in study.conditions if c.key in failures}
+    if len(failed) == len(study.conditions) and not study.trees:
         label, failure = next(iter(failed.items()))
         if all(failure.bad_input for failure in failed.values()):
             raise InputError(failure.message)
         raise StudyFailed(f"{label}: {failure.message}")
-    if study.cells:
+    if study.conditions:
         columns = [name for name in COLUMNS if name != "seed" or name in study.swept]
         rows = _rows(study, columns, folder, failures)
         store.write_rows(folder / store.TRIALS, [*columns, "trial", *Outcome._fields], rows)
@@ -62,7 +62,7 @@ def _compute(study: Study, folder: Path, execute: Executor) -> dict[str, Failure
             if (left := block.without(store.read_block(folder, block.name))).trials:
                 yield left
 
-    total = sum(study.cells.values())
+    total = sum(study.conditions.values())
     todo = sum(len(span) for block in unfinished() for span in block.trials.values())
     if not todo:
         return failures
@@ -92,22 +92,28 @@ def _compute(study: Study, folder: Path, execute: Executor) -> dict[str, Failure
 def _rows(
     study: Study, columns: list[str], folder: Path, failures: dict[str, Failure]
 ) -> Iterator[tuple[Any, ...]]:
-    """One block in memory at a time. A failed cell has no rows: those it finished are biased."""
-    labels = {cell.key: [_safe(cell.columns[name]) for name in columns] for cell in study.cells}
+    """One block at a time. A failed condition has no rows: those that it finished are biased."""
+    labels = {
+        condition.key: [_safe(condition.columns[name]) for name in columns]
+        for condition in study.conditions
+    }
     for block in blocks(study, skip=failures):
         stored = store.read_block(folder, block.name)
         if block.without(stored).trials:
             raise StudyFailed(f"block {block.name} vanished from {folder}; repeat the command")
-        cells = [(labels[cell.key], span, stored[cell.key]) for cell, span in block.trials.items()]
+        conditions = [
+            (labels[condition.key], span, stored[condition.key])
+            for condition, span in block.trials.items()
+        ]
         for number in block.numbers():
-            for label, span, outcomes in cells:
+            for label, span, outcomes in conditions:
                 if number in span:
                     yield (*label, number, *outcomes[number - span.start])
 
 
-def _run_trees(settings: Trees, manifest: Manifest, folder: Path) -> Manifest:
+def _run_trees(settings: Any, manifest: Manifest, folder: Path) -> Manifest:
     """The whole experiment is one block, named after its settings and any files that it reads."""
-    from wla.study import trees
+    from wla.papers.langford import experiment as trees
 
     data_dir = settings.data_dir
     paths = [data_dir / f"{name}.csv" for name in trees.DATASETS] if data_dir else []

@@ -12,7 +12,7 @@ import numpy as np
 
 from wla.data import bundled, uci
 from wla.errors import InputError, check_count, check_fraction
-from wla.study.tree_variants import VARIANTS, Variant
+from wla.papers.langford.variants import VARIANTS, Variant
 from wla.trees.bounds import Learned, split
 from wla.trees.combining import REGIONS
 from wla.trees.id3 import Tree, grow
@@ -33,6 +33,16 @@ _GET_SHUTTLE = (
 )
 
 Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The settings of the experiment."""
+
+    delta: float
+    seed: int
+    splits: int
+    data_dir: Path | None
 
 
 @dataclass(frozen=True)
