@@ -2,6 +2,7 @@ import csv
 import errno
 import os
 import random
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -48,14 +49,42 @@ def test_moving_rows_and_columns_changes_no_answer(ties, saved, answer):
     assert len(results) == 1
 
 
-def test_the_default_seed_stays_valid_on_a_plain_table(saved, answer):
-    """Sorted by content there are only 31 such tables, too few for their luck to average out."""
-    rng, trials, failures = np.random.default_rng(0), 300, 0
-    for _ in range(trials):
-        labels = np.where(rng.random(30) < 0.5, "a", "b")
-        path = saved([["site", "outcome"], *(["x", label] for label in labels)])
-        failures += answer(path, "--true-error", "--delta", 0.2)["true_error"]["bound"] < 0.5
-    assert failures <= binom.ppf(0.999, trials, 0.2)
+def test_the_default_seed_stays_valid_on_a_sorted_plain_table(saved, answer, monkeypatch):
+    """There are only 26 such tables, too few for the luck of a fixed seed to average out."""
+    monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
+    failure, share, repeats = 0, 0.6, 10
+    for k in range(8, 23):
+        path = saved("site,outcome\n" + "x,a\n" * k + "x,b\n" * (25 - k) + "x,\n")
+        for _ in range(repeats):
+            found = answer(path, "--true-error")["true_error"]
+            error = 1 - share if found["predictions"] == ["a"] else share
+            failure += binom.pmf(k, 25, share) * (found["bound"] < error) / repeats
+    assert failure <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("inputs", "plain"),
+    [([0] * 200 + [*range(1, 8)], True), ([*range(7)] * 5, True), ([*range(8)] * 5, False)],
+)
+def test_a_plain_table_gets_a_fresh_seed_that_repeats_the_answer(inputs, plain, saved, answer):
+    rows = [[x, "ab"[i % 3 == 0] if i > 2 else ""] for i, x in enumerate(inputs)]
+    results = [answer(saved([["x", "outcome"], *rows])) for _ in range(3)]
+    assert (len({result["seed"] for result in results}) > 1) == plain
+    again = answer(saved([["x", "outcome"], *rows[::-1]]), "--seed", results[0]["seed"])
+    assert (again["errors"], again["predictions"][::-1]) == (
+        results[0]["errors"],
+        results[0]["predictions"],
+    )
+
+
+def test_held_out_rows_do_not_decide_which_columns_are_identifiers(saved, answer):
+    """Over all rows the column is free text. Among the training rows it need not be."""
+    rows = [["common", "b"]] * 8 + [[f"rare {chr(200 + i)}{i}", "a"] for i in range(33)]
+    path = saved([["remark", "outcome"], *rows, ["common", ""]])
+    results = [answer(path, "--true-error", "--seed", seed)["true_error"] for seed in range(30)]
+    all_common_train = [result for result in results if min(result["held_out_rows"]) > 9]
+    assert len(all_common_train) > 1
+    assert all(result["predictions"] == ["b"] for result in all_common_train)
 
 
 def test_many_working_rows_still_get_the_nearest_of_all_labelled_rows(saved, answer):

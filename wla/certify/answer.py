@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wla.certify.certificate import Certificate
-from wla.certify.chance import PLAIN, is_plain
+from wla.certify.chance import is_plain
 from wla.certify.true_error import TREE_BOUND, Tested, TrueError
 from wla.render.table import Table
 from wla.spreadsheet.cells import counted, listed, quoted
@@ -142,10 +142,10 @@ class Answer:
             notes.append(f"In all, {counted(missing, 'missing cell')} filled and no row dropped.")
         if not any(each.used for each in self.inputs):
             notes.append("No column tells the rows apart (--keep uses one that was left out).")
-        if self.seed == 0 and is_plain(coordinates(self.inputs)):
+        if is_plain(coordinates(self.inputs)):
             notes.append(
-                f"This table has fewer than {PLAIN} distinct rows of inputs. If it is sorted by "
-                "label, the confidence holds in full only with a --seed drawn at random."
+                "The inputs hardly vary, so the seed must be random, and is drawn afresh unless "
+                f"one is given. --seed {self.seed} repeats this answer."
             )
         return notes + rows.notes
 

@@ -1,5 +1,6 @@
 """One file, one answer: an order and a generator that survive saving the data another way."""
 
+import secrets
 import zlib
 
 import numpy as np
@@ -8,7 +9,13 @@ PLAIN = 8
 
 
 def is_plain(X: np.ndarray) -> bool:
-    return len(np.unique(X, axis=0)) < PLAIN
+    """Whether the inputs hardly vary: few distinct rows, or one that makes up over half."""
+    _, copies = np.unique(X, axis=0, return_counts=True)
+    return len(copies) < PLAIN or 2 * int(copies.max()) > len(X)
+
+
+def fresh_seed() -> int:
+    return secrets.randbelow(10**6)
 
 
 def canonical_order(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -17,16 +24,14 @@ def canonical_order(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def generator(seed: int, X: np.ndarray, labels: np.ndarray) -> np.random.Generator:
-    """A generator keyed by `seed` and by the encoded rows, given in the file's order.
+    """A generator keyed by `seed` and by the encoded rows, in whatever order they come.
 
     The guarantee averages over the method's own random choices. A bare fixed seed would make the
-    same choices for every file, so that any bad luck in them would never average out. Positions
-    stand in for the labels' names, so that spelling does not count.
+    same choices for every file, so that any bad luck in them would never average out. Plain tables
+    are too few to average over, so they need a fresh seed. Positions stand in for the labels'
+    names, so that spelling does not count.
     """
     order = canonical_order(X, labels)
-    if is_plain(X):
-        # Such tables are too few to average over, once sorted. Their row order supplies the chance.
-        order = np.argsort(labels == "", kind="stable")
     _, first, classes = np.unique(labels[order], return_index=True, return_inverse=True)
     content = np.column_stack([first[classes], np.round(1000 * X[order])])
     return np.random.default_rng([seed, zlib.crc32(content.astype("<i8").tobytes())])

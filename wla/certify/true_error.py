@@ -40,19 +40,14 @@ def bound_true_error(rows: Rows, *, delta: float, seed: int) -> TrueError:
     size = round(SHARE * labelled)
     if size == 0:
         raise InputError(f"--true-error needs at least 3 labelled rows, and there are {labelled}")
-    inputs = rows.inputs()
-    X = coordinates(inputs)
+    X = coordinates(rows.inputs())
     order = canonical_order(X, rows.labels)
     rng = generator(seed, X, rows.labels)
     test, train = np.split(rng.permutation(order[:labelled]), [size])
 
-    # Here the classifier must owe nothing to the held-out rows, not even its scales.
-    # Identifiers stay out, though: among the training rows alone, row numbers look like data.
-    refitted = rows.inputs(np.isin(np.arange(len(X)), train))
-    X = coordinates(
-        [old if old.identifier else new for old, new in zip(inputs, refitted, strict=True)]
-    )
-    nearest = _nearest_neighbour(rows, X, train, test, delta)
+    # Here the classifier must owe nothing to the held-out rows: no scale, no choice of columns.
+    inputs = rows.inputs(np.isin(np.arange(len(X)), train))
+    nearest = _nearest_neighbour(rows, coordinates(inputs), train, test, delta)
 
     used = [each.categories for each in inputs if each.used]
     categories = [codes for codes in used if codes is not None]

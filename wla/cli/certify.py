@@ -2,17 +2,18 @@
 
 import argparse
 import json
-import secrets
 from pathlib import Path
 
 from wla.certify.answer import Answer
 from wla.certify.certificate import certify
+from wla.certify.chance import fresh_seed, is_plain
 from wla.certify.output import check_destination, save
 from wla.certify.true_error import bound_true_error
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
 from wla.errors import InputError
 from wla.jit import on_first_compile
 from wla.spreadsheet.cells import quoted
+from wla.spreadsheet.inputs import coordinates
 
 DESCRIPTION = """\
 Predict the rows whose label is blank, NA or ?, and bound how many predictions are wrong.
@@ -22,8 +23,8 @@ examples:
   wla certify study.csv --label outcome
   wla certify known.xlsx --label outcome --working new.csv --delta 0.05 --out predictions.xlsx
 
-The seed is 0, so one file has one answer. --ties shared tosses a coin for a tighter bound,
-with a fresh seed that it prints. Choose options first: the best of several runs is no bound."""
+The seed is 0, so one file has one answer. With --ties shared, or inputs that hardly vary, a
+fresh seed is drawn and printed. Choose options first: the best of several runs is no bound."""
 
 
 def main(argv: list[str]) -> int:
@@ -74,7 +75,8 @@ def _answer(flags: argparse.Namespace) -> Answer:
         )
     seed = flags.seed
     if seed is None:
-        seed = 0 if flags.ties == "none" else secrets.randbelow(10**6)
+        fixed = flags.ties == "none" and not is_plain(coordinates(rows.inputs()))
+        seed = 0 if fixed else fresh_seed()
     certificate = true_error = None
     if rows.working.any():
         certificate = certify(
