@@ -4,11 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
-from wla.certify.answer import Answer
-from wla.certify.certificate import certify
-from wla.certify.chance import fresh_seed, is_plain
-from wla.certify.output import check_destination, save
-from wla.certify.true_error import bound_true_error
+from wla.certificate.answer import Answer
+from wla.certificate.certificate import certify
+from wla.certificate.chance import fresh_seed, is_plain
+from wla.certificate.output import check_destination, save
+from wla.certificate.true_error import bound_true_error
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
 from wla.errors import InputError
 from wla.jit import on_first_compile

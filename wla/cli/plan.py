@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from wla.certify.plan import rehearse, training_sizes
+from wla.certificate.plan import rehearse, training_sizes
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
 from wla.errors import InputError, check_count
 from wla.jit import on_first_compile
@@ -43,7 +43,7 @@ def main(argv: list[str]) -> int:
         shown = tqdm(results, total=trials, unit="trial", delay=1, leave=False, disable=None)
         bounds, errors = np.array(list(shown)).transpose(2, 0, 1)
 
-    from wla.certify.plan_figure import Curve  # Late, because it imports Matplotlib.
+    from wla.certificate.plan_figure import Curve  # Late, because it imports Matplotlib.
 
     curve = Curve(quoted(rows.label), w, flags.delta, sizes, bounds, errors)
     table = curve.table()

@@ -36,21 +36,26 @@ class Tree:
     def training_errors(self) -> int:
         return int(self.leaf_errors[self.attribute == LEAF].sum())
 
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """The label of the leaf that each row of codes reaches."""
+        return leaf_labels(self.attribute, self.label, self.first_child, X)
+
     def errors(self, sample: Sample) -> int:
-        return count_errors(self.attribute, self.label, self.first_child, sample.X, sample.y)
+        return int(np.count_nonzero(self.predict(sample.X) != sample.y))
 
 
 @kernel
-def count_errors(
-    attribute: np.ndarray, label: np.ndarray, first_child: np.ndarray, X: np.ndarray, y: np.ndarray
-) -> int:
-    errors = 0
-    for row in range(len(y)):
+def leaf_labels(
+    attribute: np.ndarray, label: np.ndarray, first_child: np.ndarray, X: np.ndarray
+) -> np.ndarray:
+    """`Tree.predict` on bare arrays, so that other kernels can try trees of their own."""
+    found = np.empty(len(X), np.int64)
+    for row in range(len(X)):
         node = 0
         while attribute[node] != LEAF:
             node = first_child[node] + X[row, attribute[node]]
-        errors += label[node] != y[row]
-    return errors
+        found[row] = label[node]
+    return found
 
 
 def grow(sample: Sample) -> Tree:

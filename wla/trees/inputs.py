@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError
-from wla.trees.sample import Column, Sample, encode
+from wla.trees.sample import Attribute, Sample, encode
 
 _GAP = "?"
 _GAP_MARKS = {_GAP, "*", "", "NA", "N/A", "n/a"}
@@ -35,8 +35,8 @@ def read_sample(X: Any, y: Any, categories: Any = None, classes: Any = None) -> 
     if any(map(_is_gap, labels)):
         raise InputError("y has missing labels; leave those rows out")
     names = [f"column {name!r}" for name in getattr(X, "columns", range(width))]
-    columns = list(map(_column, names, table.T, declared, ["categories"] * width))
-    return encode(columns, _column("y", labels, classes, "classes"))
+    columns = list(map(_attribute, names, table.T, declared, ["categories"] * width))
+    return encode(columns, _attribute("y", labels, classes, "classes"))
 
 
 def _as_array(name: str, values: Any) -> np.ndarray:
@@ -68,17 +68,19 @@ def _text(value: Any) -> str:
     return str(int(value) if whole else value)
 
 
-def _column(name: str, cells: np.ndarray, declared: Any, keyword: str) -> Column:
-    texts = [_text(cell) for cell in cells]
+def _attribute(name: str, values: np.ndarray, declared: Any, keyword: str) -> Attribute:
+    texts = [_text(value) for value in values]
     if declared is not None:
-        return Column(name, texts, sorted({_text(value) for value in _as_list(keyword, declared)}))
+        return Attribute(
+            name, texts, sorted({_text(value) for value in _as_list(keyword, declared)})
+        )
     _check_categorical(name, texts, keyword)
-    return Column.observed(name, texts)
+    return Attribute.observed(name, texts)
 
 
-def _check_categorical(name: str, cells: list[str], keyword: str) -> None:
+def _check_categorical(name: str, texts: list[str], keyword: str) -> None:
     """Refuse measurements, and warn of a column that plainly has values yet unseen."""
-    counts = Counter(cell for cell in cells if cell not in _GAP_MARKS)
+    counts = Counter(text for text in texts if text not in _GAP_MARKS)
     many = len(counts) > _MANY_VALUES
     # By Good and Turing, the share of values seen once estimates the chance of a new one.
     mostly_unique = 2 * sum(count == 1 for count in counts.values()) > counts.total()
@@ -95,6 +97,6 @@ def _check_categorical(name: str, cells: list[str], keyword: str) -> None:
     # Any one sign alone is common in categories: doses of 0.5 and 1, day numbers, a tiny table.
     if many + mostly_unique + fractional >= 2:
         raise InputError(
-            f"{name} looks continuous ({len(counts)} different numbers in {len(cells)} rows); "
+            f"{name} looks continuous ({len(counts)} different numbers in {len(texts)} rows); "
             f"cut it into bins chosen without the data, or list all its values in {keyword}="
         )

@@ -11,22 +11,22 @@ from wla.errors import InputError
 
 
 @dataclass(frozen=True)
-class Column:
-    """A column's cells as text, and the values that its schema allows, in order."""
+class Attribute:
+    """Each row's value as text, and the values that the schema allows, in order."""
 
     name: str
-    cells: Sequence[str]
+    texts: Sequence[str]
     values: Sequence[str]
 
     @classmethod
-    def observed(cls, name: str, cells: Sequence[str]) -> Column:
-        """The column whose schema is the values that it holds, sorted by code point."""
-        return cls(name, cells, sorted(set(cells)))
+    def observed(cls, name: str, texts: Sequence[str]) -> Attribute:
+        """The attribute whose schema is the values that it holds, sorted by code point."""
+        return cls(name, texts, sorted(set(texts)))
 
     def codes(self) -> list[int]:
         code = {value: index for index, value in enumerate(self.values)}
         try:
-            return [code[cell] for cell in self.cells]
+            return [code[text] for text in self.texts]
         except KeyError as error:
             shown = ", ".join(map(repr, self.values[:10])) + ", ..." * (len(self.values) > 10)
             raise InputError(
@@ -51,11 +51,11 @@ class Sample:
         return replace(self, X=self.X[rows], y=self.y[rows])
 
 
-def encode(attributes: Sequence[Column], label: Column) -> Sample:
-    """The columns as codes, without the attributes that allow only one value."""
-    shape = len(attributes), len(label.cells)
-    codes = np.array([column.codes() for column in attributes], dtype=np.int32).reshape(shape)
-    arity = np.array([len(column.values) for column in attributes], dtype=np.int64)
+def encode(attributes: Sequence[Attribute], label: Attribute) -> Sample:
+    """The rows as codes, without the attributes that allow only one value."""
+    shape = len(attributes), len(label.texts)
+    codes = np.array([each.codes() for each in attributes], dtype=np.int32).reshape(shape)
+    arity = np.array([len(each.values) for each in attributes], dtype=np.int64)
     return Sample(
         X=np.ascontiguousarray(codes[arity > 1].T),
         y=np.array(label.codes(), dtype=np.int64),

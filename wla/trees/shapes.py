@@ -6,7 +6,7 @@ A shape is what remains of a tree when its attributes and labels are erased.
 import numpy as np
 
 from wla.jit import kernel
-from wla.trees.id3 import LEAF, Tree, count_errors, partition
+from wla.trees.id3 import LEAF, Tree, leaf_labels, partition
 from wla.trees.sample import Sample
 
 
@@ -117,5 +117,5 @@ def _errors_of_picks(
         for node in range(len(attribute)):
             if attribute[node] != LEAF:
                 attribute[node] = _allowed(attribute, parent, arity, node)[picks[draw, node]]
-        errors[draw] = count_errors(attribute, picks[draw], first_child, X, y)
+        errors[draw] = np.sum(leaf_labels(attribute, picks[draw], first_child, X) != y)
     return errors

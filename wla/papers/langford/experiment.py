@@ -17,7 +17,7 @@ from wla.trees.bounds import Learned, split
 from wla.trees.combining import REGIONS
 from wla.trees.id3 import Tree, grow
 from wla.trees.occam import binomial_bound
-from wla.trees.sample import Column, Sample, encode
+from wla.trees.sample import Attribute, Sample, encode
 from wla.trees.shell import Shell
 
 DATASETS = (
@@ -75,7 +75,7 @@ def run(*, delta: float, seed: int, data_dir: Path | str | None, splits: int = 2
             results.missing[name] = f"{error}. {_GET_SHUTTLE}" if name == "shuttle" else str(error)
             continue
         # The schema of the whole file stands in for the set's documentation.
-        columns = [Column.observed(name, cells) for cells in table.T.tolist()]
+        columns = [Attribute.observed(name, cells) for cells in table.T.tolist()]
         rows = list(_standard(encode(columns[:-1], columns[-1]), delta, seeds))
         for variant in VARIANTS:
             if name in variant.datasets:
@@ -116,7 +116,9 @@ def _standard(sample: Sample, delta: float, seeds: range) -> Iterator[Row]:
             yield from _rows(variant, bounds, learned.tree, train, learned.shell, (number, test))
 
 
-def _varied(variant: Variant, columns: list[Column], delta: float, seeds: range) -> Iterator[Row]:
+def _varied(
+    variant: Variant, columns: list[Attribute], delta: float, seeds: range
+) -> Iterator[Row]:
     *attributes, label = variant.recode(columns)
     sample = encode(attributes, label)
     tree = variant.prune(grow(sample), len(sample), delta)

@@ -13,7 +13,7 @@ import numpy as np
 from wla.trees.id3 import Tree
 from wla.trees.occam import hoeffding_bound
 from wla.trees.pruning import prune, subtree
-from wla.trees.sample import Column
+from wla.trees.sample import Attribute
 
 _UNEXPLAINED = ("balance", "soybean")
 
@@ -27,24 +27,24 @@ class Variant:
     """`recode` maps columns to columns, label last. Each order's first fifth is held out."""
 
     name: str
-    recode: Callable[[list[Column]], list[Column]] = list
+    recode: Callable[[list[Attribute]], list[Attribute]] = list
     prune: Callable[[Tree, int, float], Tree] = prune
     orders: Callable[[int, range], list[np.ndarray]] = _random_orders
     datasets: tuple[str, ...] = _UNEXPLAINED
 
 
-def _values_in_file_order(columns: list[Column]) -> list[Column]:
-    return [Column(c.name, c.cells, list(dict.fromkeys(c.cells))) for c in columns]
+def _values_in_file_order(columns: list[Attribute]) -> list[Attribute]:
+    return [Attribute(c.name, c.texts, list(dict.fromkeys(c.texts))) for c in columns]
 
 
 def _every_fifth(rows: int, _seeds: range) -> list[np.ndarray]:
     return [np.argsort(np.arange(rows) % 5 != start, kind="stable") for start in range(5)]
 
 
-def _questions(ask: Callable[[str, str], bool], columns: list[Column]) -> list[Column]:
+def _questions(ask: Callable[[str, str], bool], columns: list[Attribute]) -> list[Attribute]:
     """A yes-or-no attribute for each value of each column, so that ID3 grows a binary tree."""
     questions = [
-        Column.observed(column.name, [str(ask(cell, value)) for cell in column.cells])
+        Attribute.observed(column.name, [str(ask(text, value)) for text in column.texts])
         for column in columns[:-1]
         for value in (column.values if len(column.values) > 2 else column.values[:1])
     ]

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wla.certify.chance import canonical_order, generator
+from wla.certificate.chance import canonical_order, generator
 from wla.errors import InputError
 from wla.spreadsheet.inputs import coordinates
 from wla.spreadsheet.rows import Rows
-from wla.transductive.neighbours import nearest_among
+from wla.transductive.problem import pose
 from wla.trees import holdout_bound, sample
 from wla.trees.bounds import Learned
-from wla.trees.id3 import LEAF, Tree
 
 SHARE = 0.2
 TREE_BOUND = "holdout+micro"
@@ -47,7 +46,7 @@ def bound_true_error(rows: Rows, *, delta: float, seed: int) -> TrueError:
 
     # Here the classifier must owe nothing to the held-out rows: no scale, no choice of columns.
     inputs = rows.inputs(np.isin(np.arange(len(X)), train))
-    nearest = _nearest_neighbour(rows, coordinates(inputs), train, test, delta)
+    nearest = _nearest_neighbour(rows, coordinates(inputs), train, test, delta, rng)
 
     used = [each.categories for each in inputs if each.used]
     categories = [codes for codes in used if codes is not None]
@@ -60,12 +59,16 @@ def bound_true_error(rows: Rows, *, delta: float, seed: int) -> TrueError:
 
 
 def _nearest_neighbour(
-    rows: Rows, X: np.ndarray, train: np.ndarray, test: np.ndarray, delta: float
+    rows: Rows,
+    X: np.ndarray,
+    train: np.ndarray,
+    test: np.ndarray,
+    delta: float,
+    rng: np.random.Generator,
 ) -> Tested:
-    # Training rows first, in their shuffled order, which breaks ties in distance.
-    order = np.concatenate([train, test, np.flatnonzero(rows.working)])
-    among, asked = np.split(np.arange(len(order)), [len(train)])
-    predicted = rows.labels[train][nearest_among(X[order], asked, among, 1)[:, 0]]
+    asked = np.concatenate([test, np.flatnonzero(rows.working)])
+    problem = pose(X[train], rows.labels[train], X[asked], rng=rng)
+    predicted = problem.decode(problem.predictions)
     errors = int(np.sum(predicted[: len(test)] != rows.labels[test]))
     bound = holdout_bound(errors, len(test), delta=delta)
     return Tested(errors, bound, predicted[len(test) :].tolist())
@@ -81,21 +84,12 @@ def _tree(
 ) -> Tested:
     labels = np.where(rows.working, rows.classes[0], rows.labels)  # Fillers, never trained on.
     everything = sample.encode(
-        [sample.Column.observed("", codes.astype(str).tolist()) for codes in categories],
-        sample.Column(rows.label, labels.tolist(), rows.classes),
+        [sample.Attribute.observed("", codes.astype(str).tolist()) for codes in categories],
+        sample.Attribute(rows.label, labels.tolist(), rows.classes),
     )
     learned, held_out = Learned.on(everything.take(train), delta, rng), everything.take(test)
     return Tested(
         errors=learned.tree.errors(held_out),
         bound=learned.tested_bounds(held_out, delta, "product")[TREE_BOUND],
-        predictions=[
-            rows.classes[_leaf_label(learned.tree, x)] for x in everything.X[rows.working]
-        ],
+        predictions=[rows.classes[c] for c in learned.tree.predict(everything.X[rows.working])],
     )
-
-
-def _leaf_label(tree: Tree, x: np.ndarray) -> int:
-    node = 0
-    while tree.attribute[node] != LEAF:
-        node = tree.first_child[node] + x[tree.attribute[node]]
-    return int(tree.label[node])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wla.bound import worst_likely_bound
-from wla.certify.chance import canonical_order
+from wla.certificate.chance import canonical_order
 from wla.errors import InputError
 from wla.spreadsheet.cells import counted
 from wla.spreadsheet.inputs import coordinates

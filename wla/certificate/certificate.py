@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wla.bound import Bound, worst_likely_bound
-from wla.certify.chance import canonical_order, generator
-from wla.certify.drift import Drift, find_drift
+from wla.certificate.chance import canonical_order, generator
+from wla.certificate.drift import Drift, find_drift
 from wla.spreadsheet.inputs import Input, coordinates
 from wla.spreadsheet.rows import Rows
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from wla.certify.certificate import Certificate
-from wla.certify.chance import is_plain
-from wla.certify.true_error import TREE_BOUND, Tested, TrueError
+from wla.certificate.certificate import Certificate
+from wla.certificate.chance import is_plain
+from wla.certificate.true_error import TREE_BOUND, Tested, TrueError
 from wla.render.table import Table
 from wla.spreadsheet.cells import counted, listed, quoted
 from wla.spreadsheet.inputs import Input, coordinates
