@@ -1,13 +1,16 @@
 """How kernels are compiled and cached."""
 
+import pickle
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import event, serialize
+from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,11 +28,55 @@ def kernel(function: Function) -> Function:
     if imported:
         sources = b"".join(Path(path).read_bytes() + name.encode() for path, name in imported)
         function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # Neither the installation nor the home folder can be written.
-        return cast(Function, numba.njit(**options)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    if is_jitted(compiled):  # It is not under NUMBA_DISABLE_JIT.
+        with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
+            compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+class _Cache(FunctionCache):
+    """Numba's cache, for which a file that cannot be read or written only costs a compilation."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _SealedFiles(self._cache_file, self._impl.locator.get_source_stamp())
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+@dataclass(frozen=True)
+class _SealedFiles:
+    """Stores machine code with a checksum, and with the source and signature that it is for.
+
+    Numba runs whatever its index points to. That can be damaged code or, if the disk filled up
+    after the index was written, the code of an older source.
+    """
+
+    files: Any
+    source: Any
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # A damaged pickle can raise anything.
+            checksum, sealed = self.files.load(key)
+            if checksum == zlib.crc32(sealed):
+                label, code = pickle.loads(sealed)
+                return code if label == (self.source, key) else None
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        sealed = serialize.dumps(((self.source, key), code))
+        entry = zlib.crc32(sealed), sealed
+        try:
+            self.files.save(key, entry)
+        except Exception:  # Saving reads the index, so a damaged one has to go first.
+            self.flush()
+            self.files.save(key, entry)
+
+    def flush(self) -> None:
+        self.files.flush()
 
 
 @contextmanager
