@@ -1,5 +1,7 @@
 import csv
+import gzip
 import json
+from pathlib import Path
 
 import pytest
 
@@ -48,3 +50,12 @@ class Run:
 @pytest.fixture
 def run(tmp_path):
     return Run(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """What release 8e07ab8 stored for `experiment=paper trials=3 splits=2`. Not to be changed."""
+    folder = tmp_path_factory.mktemp("released")
+    for path in Path(__file__).with_name("release").glob("*.gz"):
+        (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
+    return folder
