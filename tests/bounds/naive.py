@@ -8,7 +8,7 @@ from math import ceil, comb
 
 def by_distance(X, row, among):
     def distance(other):
-        return sum((a - b) ** 2 for a, b in zip(X[row], X[other], strict=True))
+        return sum((a - b) * (a - b) for a, b in zip(X[row], X[other], strict=True))
 
     return sorted((other for other in among if other != row), key=lambda o: (distance(o), o))
 

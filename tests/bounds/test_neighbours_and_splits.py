@@ -1,5 +1,7 @@
 from collections import Counter
 from itertools import combinations
+from math import inf
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -20,12 +22,66 @@ def test_nearest_rows_and_predictions(problem):
     assert (problem.predict(problem.labels, problem.work) == problem.labels[judges]).all()
 
 
-@pytest.mark.parametrize("grid", [2, 12, 10**6])
-@pytest.mark.parametrize("tree_rows", [0, 1000])
-def test_tree_and_scan_break_ties_alike(grid, tree_rows, monkeypatch):
-    monkeypatch.setattr(neighbours, "TREE_ROWS", tree_rows)
-    X = np.random.default_rng(grid).integers(grid, size=(150, 2)) / 8
-    assert neighbours.nearest_rows(X, 3).tolist() == naive.nearest(X.tolist(), 3)
+def awkward_rows(kind, rng, shape):
+    plain, coins = rng.normal(size=shape), rng.integers(2, size=(shape[0], 1))
+    grid = rng.integers(4, size=shape) / 10  # Equal distances here differ in their last bits.
+    return {
+        "plain": plain,
+        "grid": grid,
+        "near ties": grid + 1e-9 * plain,
+        "copies": plain[rng.integers(5, size=shape[0])],
+        "one row": np.ones(shape),
+        "far from the origin": grid + 1e9,
+        "two far clusters": plain + 1e4 * coins,
+        "one huge row": np.vstack([plain[1:], 1e99 * plain[0]]),
+        "rows of every size": plain * 10.0 ** rng.integers(-170, 99, size=coins.shape),
+        "columns of every size": plain * 10.0 ** rng.integers(-20, 20, size=shape[1]),
+        "underflow": plain * 1e-161,
+    }[kind]
+
+
+KINDS = ["plain", "grid", "near ties", "copies", "one row", "far from the origin"]
+KINDS += ["two far clusters", "one huge row", "rows of every size", "columns of every size"]
+KINDS += ["underflow"]
+FINDERS = {
+    "scan": {"SCAN_WORK": inf},
+    "products": {"SCAN_WORK": 0, "TREE_ROWS": inf, "FIRST_SLAB": 4, "SLAB": 20},
+    "tree": {"SCAN_WORK": 0, "TREE_ROWS": 0, "TREE_PAIRS": 0},
+}
+
+
+@pytest.mark.parametrize("columns", [1, 3, 22])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_finder_gives_the_same_lists(kind, columns):
+    rng = np.random.default_rng(columns)
+    X = awkward_rows(kind, rng, (400, columns))
+    rows, among = rng.choice(400, 70), np.flatnonzero(rng.random(400) < 0.8)
+    listed = X.tolist()
+    expected = [naive.by_distance(listed, row, among.tolist()) for row in rows[:20]]
+    for k in 1, 4, 17:
+        found = []
+        for limits in FINDERS.values():
+            with patch.multiple(neighbours, **limits):
+                found.append(neighbours.nearest_among(X, rows, among, k).tolist())
+        assert found[0] == found[1] == found[2]
+        assert found[0][:20] == [near[:k] for near in expected]
+
+
+@pytest.mark.parametrize("columns", [1, 3, 400])
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_floor_is_above_its_distance(kind, columns):
+    X, rows = awkward_rows(kind, np.random.default_rng(columns), (60, columns)), np.arange(60)
+    products = neighbours._Products(X, rows, 1)
+    distances = sum((column[:, None] - column) ** 2 for column in X.T)
+    assert (products.floors(rows, slice(None)) <= products.scale**2 * distances).all()
+
+
+@pytest.mark.parametrize("columns", [2, 30])
+def test_many_rows_in_several_blocks(columns):
+    X = np.random.default_rng(0).integers(40, size=(5000, columns)).astype(float)
+    found, listed = neighbours.nearest_rows(X, 3), X.tolist()
+    for row in range(0, 5000, 999):
+        assert found[row].tolist() == naive.by_distance(listed, row, range(5000))[:3]
 
 
 def as_sets(listed):

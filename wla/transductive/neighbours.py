@@ -1,88 +1,216 @@
 """Nearest neighbours, with distance ties going to the earlier row.
 
 Every distance that decides anything is summed column by column, so it is exactly symmetric. With
-the tie rule, that leaves no cycle of nearest neighbours longer than two.
+the tie rule, that leaves no cycle of nearest neighbours longer than two. A k-d tree and matrix
+products round in their own ways, so they only rule out rows that are clearly too far.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from wla.jit import kernel
+from wla.progress import shown
 
-# A k-d tree pays for itself with many rows and few columns.
-TREE_ROWS, TREE_COLUMNS = 512, 12
+SCAN_WORK = 4 * 10**6  # Pairs of rows times columns, up to which nothing beats a plain scan.
+# A k-d tree needs this many pairs to repay its import, and this many rows in each orthant.
+TREE_PAIRS, TREE_ROWS = 10**7, 256
+# Rows are compared with the others a slab at a time, to stay in the cache. Early slabs are short,
+# because they set the distances that later ones must beat.
+FIRST_SLAB, SLAB = 256, 1024
 LANES = 16
-SLICE = 2**27  # Arithmetic for one kernel call, so that Ctrl-C is heard in between.
+NO_FLOORS = np.empty((0, 0), np.float32)
 
 
 def nearest_rows(X: np.ndarray, k: int) -> np.ndarray:
     """For each row, its k nearest other rows, nearest first."""
-    n, columns = X.shape
-    if n <= TREE_ROWS or columns > TREE_COLUMNS or k + 2 > n:
-        return nearest_among(X, np.arange(n), np.arange(n), k)
-    from scipy.spatial import KDTree
-
-    distances, found = KDTree(X).query(X, k + 2)
-    # The tree orders ties as it likes and rounds in its own way, so close calls are scanned.
-    close = np.diff(distances) <= 1e-9 * distances[:, 1:]
-    unsure = np.flatnonzero(close.any(axis=1))
-    nearest = np.ascontiguousarray(found[:, 1:-1], np.int64)
-    nearest[unsure] = nearest_among(X, unsure, np.arange(n), k)
-    return nearest
+    rows = np.arange(len(X))
+    return nearest_among(X, rows, rows, k)
 
 
 def nearest_among(X: np.ndarray, rows: np.ndarray, among: np.ndarray, k: int) -> np.ndarray:
     """For each of `rows`, the k nearest of the ascending rows `among`, other than itself."""
-    nearest = np.empty((len(rows), k), np.int64)
-    columns = np.ascontiguousarray(X[among].T)
-    step = max(1, SLICE // (columns.size + k * k))
-    for start in range(0, len(rows), step):
-        _scan(X, rows[start : start + step], among, columns, nearest[start : start + step])
-    return nearest
+    X, rows = np.ascontiguousarray(X, np.float64), np.ascontiguousarray(rows, np.int64)
+    among, pairs = np.ascontiguousarray(among, np.int64), len(rows) * len(among)
+    if pairs * X.shape[1] <= SCAN_WORK or len(rows) <= LANES:
+        finder = _Scan(X, among, k)
+    else:
+        crowded = pairs > TREE_PAIRS and len(among) >> X.shape[1] >= TREE_ROWS
+        finder = (_Tree if crowded else _Products)(X, _first_copies(X, among, k + 1), k)
+    if len(rows) <= finder.block:
+        return finder.nearest(rows)
+    blocks = [rows[start : start + finder.block] for start in range(0, len(rows), finder.block)]
+    blocks = shown(blocks, "Finding neighbours", len(blocks))
+    return np.concatenate([finder.nearest(block) for block in blocks])
+
+
+def _first_copies(X: np.ndarray, among: np.ndarray, copies: int) -> np.ndarray:
+    """`among` with only the first few `copies` of each row, since later ones lose every tie."""
+    contents = X[among].view(f"V{X.shape[1] * X.itemsize}").ravel()
+    order = np.argsort(contents, kind="stable")
+    contents = contents[order]
+    return np.delete(among, order[copies:][contents[copies:] == contents[:-copies]])
+
+
+class _Scan:
+    """Measures every distance."""
+
+    block = 256  # Rows that ask at a time.
+    scale = 1.0
+
+    def __init__(self, X: np.ndarray, among: np.ndarray, k: int) -> None:
+        self.X, self.among, self.k = X, among, k
+
+    def nearest(self, rows: np.ndarray) -> np.ndarray:
+        best = np.full((len(rows), self.k), np.inf)
+        nearest, slab = np.zeros(best.shape, np.int64), slice(0, FIRST_SLAB)
+        while slab.start < len(self.among):
+            floors = self.floors(rows, slab)
+            _scan(self.X, rows, self.among[slab], floors, self.scale**2, best, nearest)
+            slab = slice(slab.stop, slab.stop + min(slab.stop, SLAB))
+        return nearest
+
+    def floors(self, rows: np.ndarray, slab: slice) -> np.ndarray:
+        """Lower bounds on the squared distances times `scale` squared, if there are any."""
+        return NO_FLOORS
+
+
+class _Products(_Scan):
+    """Skips the distances whose floor, from a product of 32-bit matrices, is already too high.
+
+    With d columns, |a|^2 + |b|^2 - 2ab and the distance that `_scan` sums differ by less than
+    (2d + 8) eps (|a|^2 + |b|^2), in whatever order the product adds. The floor takes off twice as
+    much, and a little for underflow. Centring keeps that margin small far from the origin.
+    """
+
+    block = 64
+
+    def __init__(self, X: np.ndarray, among: np.ndarray, k: int) -> None:
+        super().__init__(X, among, k)
+        d, single = X.shape[1], np.finfo(np.float32)
+        centred = X - np.median(X[among[:: len(among) // 64 + 1]], axis=0)
+        # As large as is safe from overflow, so that little underflows.
+        self.scale = 2.0**48 / max(centred.max(), -centred.min(), 1e-100)
+        centred *= self.scale
+        kept = 1 - (4 * d + 16) * float(single.eps)
+        norms = kept * np.einsum("ij,ij->i", centred, centred) - (4 * d + 16) * float(single.tiny)
+        norms, ones = norms[:, None], np.ones((len(X), 1))
+        self._offered = np.hstack([centred, norms, ones], dtype=np.float32)[among]
+        self._asking = np.hstack([centred, ones, norms], dtype=np.float32)
+        self._asking[:, :d] *= -2
+
+    def floors(self, rows: np.ndarray, slab: slice) -> np.ndarray:
+        return self._offered[slab] @ self._asking[rows].T
+
+
+class _Tree(_Scan):
+    """Measures the distances to the rows that a k-d tree puts nearest."""
+
+    block = 4096
+
+    def __init__(self, X: np.ndarray, among: np.ndarray, k: int) -> None:
+        from scipy.spatial import KDTree
+
+        super().__init__(X, among, k)
+        self._tree = KDTree(X[among], balanced_tree=False)
+
+    def nearest(self, rows: np.ndarray, spare: int = 2) -> np.ndarray:
+        count = self.k + spare
+        if 16 * count > len(self.among) or spare > 512:
+            return super().nearest(rows)
+        reach, places = self._tree.query(self.X[rows], count)
+        found = self.among[places]
+        distances = np.where(found == rows[:, None], np.inf, 0.0)
+        for column in self.X.T:
+            distances += (column[found] - column[rows, None]) ** 2
+        order = np.lexsort((found, distances))[:, : self.k]
+        nearest = np.take_along_axis(found, order, 1)
+        # Where the last neighbour is about as far as the tree looked, rows beyond may tie with it.
+        last = np.take_along_axis(distances, order, 1)[:, -1]
+        unsure = last + 1e-300 >= (1 - 1e-9) * reach[:, -1] ** 2
+        if unsure.any():
+            nearest[unsure] = self.nearest(rows[unsure], 4 * spare)
+        return nearest
 
 
 @kernel
 def _scan(
-    X: np.ndarray, rows: np.ndarray, among: np.ndarray, columns: np.ndarray, nearest: np.ndarray
+    X: np.ndarray,
+    rows: np.ndarray,
+    among: np.ndarray,
+    floors: np.ndarray,
+    scale: float,
+    best: np.ndarray,
+    nearest: np.ndarray,
 ) -> None:
-    n, k = len(among), nearest.shape[1]
-    distances, near = np.full(n + -n % LANES, np.inf), np.empty(n + 1, np.uint32)
-    least, best = np.empty(LANES), np.empty(k)
-    for query, row in enumerate(rows):
-        for other in range(n):
-            distances[other] = np.inf if among[other] == row else 0.0
-        for column in range(len(columns)):
-            value = X[row, column]
-            for other in range(n):
-                distances[other] += (columns[column, other] - value) ** 2
-        # Sorting mispredicts branches, so first drop, without any, the rows that are too far.
-        reach, count = _reach(distances, least, k), np.uint32(0)
-        for other in range(n):
-            near[count] = other
-            count = np.uint32(count + (distances[other] <= reach))
-        best[:] = np.inf
-        for other in near[:count]:
-            distance = distances[other]
-            if distance < best[k - 1]:
-                place = k - 1
-                while place > 0 and distance < best[place - 1]:
-                    best[place], nearest[query, place] = best[place - 1], nearest[query, place - 1]
-                    place -= 1
-                best[place], nearest[query, place] = distance, among[other]
+    """Offer `among` to the lists nearest[i], whose squared distances are best[i].
+
+    If given, floors[j, i] is at most `scale` times the squared distance from among[j] to rows[i].
+    The inner loops run across the rows that ask and have no branch, so they become vector code.
+    """
+    (m, k), d = best.shape, X.shape[1]
+    columns, reach = np.zeros((d + -d % 4, m + -m % LANES)), np.zeros(m + -m % LANES)
+    for i in range(m):
+        reach[i] = best[i, k - 1]
+        for c in range(d):
+            columns[c, i] = X[rows[i], c]
+    others, count = np.empty(len(among), np.int64), 0
+    for j in range(len(among)):
+        wanted = len(floors) == 0
+        for i in range(floors.shape[1]):
+            wanted |= floors[j, i] < scale * reach[i]
+        if wanted:
+            others[count], count = among[j], count + 1
+    distances = _distances(X, others[:count], columns)
+    if k < LANES <= count:
+        _shorten(reach, distances, k + 1)  # One of them may be the row itself.
+    # Sorting mispredicts branches, so first mark the rows within reach, 64 to a word.
+    for first in range(0, count, 64):
+        within = np.zeros(len(reach), np.int64)
+        for bit in range(min(64, count - first)):
+            for i in range(len(reach)):
+                within[i] |= 1 << bit if distances[first + bit, i] <= reach[i] else 0
+        for i in range(m):
+            bits = within[i]
+            while bits:
+                j, bits = first + trailing_zeros(bits), bits & (bits - 1)
+                distance, rank = distances[j, i], k - 1
+                if distance < best[i, rank] and others[j] != rows[i]:
+                    while rank > 0 and distance < best[i, rank - 1]:
+                        best[i, rank], nearest[i, rank] = best[i, rank - 1], nearest[i, rank - 1]
+                        rank -= 1
+                    best[i, rank], nearest[i, rank] = distance, others[j]
 
 
 @kernel
-def _reach(distances: np.ndarray, least: np.ndarray, k: int) -> float:
-    """A distance with at least k rows within it: the k-th smallest of the lanes' least ones."""
-    for lane in range(LANES):
-        least[lane] = np.inf
-    for start in range(0, len(distances), LANES):
-        for lane in range(len(least)):
-            distance = distances[np.uint64(start + lane)]
-            least[lane] = distance if distance < least[lane] else least[lane]
-    reach = np.inf
-    for lane in range(LANES):
-        within, distance = 0, least[lane]
-        for other in range(len(least)):
-            within += least[other] <= distance
-        reach = distance if (within >= k) & (distance < reach) else reach
-    return reach
+def _distances(X: np.ndarray, others: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Adds four columns in one pass. The zeros that fill up the last four add nothing."""
+    distances, point = np.empty((len(others), columns.shape[1])), np.zeros(len(columns))
+    for j in range(len(others)):
+        for c in range(X.shape[1]):
+            point[c] = X[others[j], c]
+        for c in range(0, len(point), 4):
+            p, q, r, s = point[c], point[c + 1], point[c + 2], point[c + 3]
+            for i in range(columns.shape[1]):
+                total = distances[j, i] if c else 0.0
+                total = total + (columns[c, i] - p) ** 2 + (columns[c + 1, i] - q) ** 2
+                distances[j, i] = (
+                    total + (columns[c + 2, i] - r) ** 2 + (columns[c + 3, i] - s) ** 2
+                )
+    return distances
+
+
+@kernel
+def _shorten(reach: np.ndarray, distances: np.ndarray, k: int) -> None:
+    """Lower each reach to a distance with k rows within it: the k-th least of the lanes' least."""
+    least = distances[:LANES].copy()
+    for j in range(LANES, len(distances)):
+        for i in range(len(reach)):
+            x, y = distances[j, i], least[j % LANES, i]
+            least[j % LANES, i] = x if x < y else y
+    for rank in range(k):
+        for lane in range(rank + 1, LANES):
+            for i in range(len(reach)):
+                x, y = least[rank, i], least[lane, i]
+                least[rank, i], least[lane, i] = x if x < y else y, y if x < y else x
+    for i in range(len(reach)):
+        reach[i] = min(reach[i], least[k - 1, i])
