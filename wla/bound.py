@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from wla.errors import InputError, Seed, check_count, check_fraction, check_rng, rounded
+from wla.errors import InputError, Seed, check_count, check_fraction, check_rng, option, rounded
 from wla.filters import BY_NAME, Filter
 from wla.jit import plain_interrupts
 from wla.stats.hashing import draw_key
 from wla.stats.rank import TIES, Rule, cutoff
+from wla.transductive.counts import Count
 from wla.transductive.problem import Problem, pose
 from wla.transductive.searches.search import Found, Search
+from wla.transductive.searches.staged import StagedSearch
 
 MAX_FITS = 20_000
 
@@ -34,18 +36,31 @@ class Bound:
     filter: str  # The filter that did the work.
     note: str  # Whatever else the reader should know, or "".
     empty: bool  # True if no guess is likely.
+    model: Any = None  # The fitted estimator behind the predictions, if there is one.
+    count: Count = None  # The kind of error that `errors` counts. None is for all.
+    review: np.ndarray | None = None  # Positions of the rows to check, which are not counted.
 
     @property
     def rate(self) -> float:
-        return self.errors / len(self.predictions)
+        """`errors` as a share of the rows that it is about."""
+        return self.errors / max(self._rows, 1)
+
+    @property
+    def _rows(self) -> int:
+        return len(self.predictions) - (0 if self.review is None else len(self.review))
 
     def __str__(self) -> str:
         confidence = (100 - 100 * Decimal(repr(self.delta))).normalize()
-        w, verb = len(self.predictions), "is" if self.errors == 1 else "are"
-        claim = f"at most {self.errors} of these {w} predictions {verb} wrong"
-        if w == 1:
-            claim = "this prediction may be wrong" if self.errors else "this prediction is right"
-        return f"With {confidence:f}% confidence, {claim}. {self.note}".strip()
+        w, checked, one = self._rows, len(self.predictions) - self._rows, self.errors == 1
+        verdict = self.count._claim(one) if self.count else "is wrong" if one else "are wrong"
+        which = "the other" if checked else "these"
+        claim = f"at most {self.errors} of {which} {w} predictions {verdict}"
+        if w == 1 and not self.count:
+            verdict = "may be wrong" if self.errors else "is right"
+            claim = f"{'the other' if checked else 'this'} prediction {verdict}"
+        task = "Check this row by hand." if checked == 1 else f"Check these {checked} rows by hand."
+        result = f"With {confidence:f}% confidence, {claim}." if w else "No prediction is left."
+        return f"{task if checked else ''} {result} {self.note}".strip()
 
 
 @plain_interrupts()
@@ -63,21 +78,24 @@ def worst_likely_bound(
     rng: Seed = None,
     budget: float | None = None,
     max_fits: int = MAX_FITS,
+    count: Count = None,
+    review: int | None = None,
 ) -> Bound:
     """Bound the number of errors that a classifier makes on the rows `X_work`.
 
     The bound fails with probability at most `delta`, provided that the training and working rows
-    are exchangeable and every working label is among the classes. Fix all settings beforehand:
-    the best of several bounds is no bound.
+    are exchangeable. Every filter but `progressive` also needs each working label to be among the
+    classes. Fix all settings beforehand: the best of several bounds is no bound.
 
     Args:
-        X_train, X_work: Arrays or data frames, read by position. Scale and encode them over all
-            rows together, without the labels.
+        X_train, X_work: Arrays, sparse matrices, data frames (matched by column name) or, for an
+            estimator, lists such as of texts. Scale them over all rows, without the labels.
         y_train: Labels of any hashable type.
         delta: The chance of failure that is allowed.
         filter: A name, or an object from `wla.filters` that carries options.
         ties: "shared" (the tightest), "independent" (the paper's) or "none" (no coin toss).
         estimator: A scikit-learn classifier or pipeline. The default is 1-NN, Euclidean.
+            Nothing inside it may have been fitted to these labels, or chosen by looking at them.
         predictions: Any model's predictions for `X_work`, to bound in place of the classifier's.
         classes: Every possible label. The default is the training labels, plus one other if there
             is only one.
@@ -85,6 +103,8 @@ def worst_likely_bound(
         budget: The most steps to search for, or `math.inf`. The default allows some seconds. A
             search that runs out gives a valid bound with `exact=False`.
         max_fits: Refuse a call that could need more fits of an estimator than this.
+        count: `wla.Missed(c)` or `wla.FalseAlarms(c)`, in place of all errors.
+        review: Set this many doubtful rows aside to be checked, and bound the errors on the rest.
 
     Raises:
         ValueError: For bad input, or a filter that cannot serve the problem.
@@ -95,8 +115,9 @@ def worst_likely_bound(
         estimator=estimator, predictions=predictions, classes=classes, rng=rng,
     )  # fmt: skip
     return bounds_for(
-        problem, filter, [delta], ties=ties, rng=rng, budget=budget, max_fits=max_fits, assign=True
-    )[0]
+        problem, filter, [delta],
+        ties=ties, rng=rng, budget=budget, max_fits=max_fits, count=count, review=review, full=True,
+    )[0]  # fmt: skip
 
 
 def bounds_for(
@@ -108,40 +129,60 @@ def bounds_for(
     rng: np.random.Generator,
     budget: float | None = None,
     max_fits: int = MAX_FITS,
-    assign: bool = False,
+    count: Count = None,
+    review: int | None = None,
+    full: bool = False,
 ) -> list[Bound]:
-    """The bound that each delta alone would give, with the common work done once."""
-    filter, deltas = as_filter(filter), [check_fraction("delta", delta) for delta in deltas]
-    if not isinstance(ties, str) or ties not in TIES:
-        raise InputError(f"ties must be one of {', '.join(TIES)}, not {ties!r}")
+    """The bound that each delta alone would give, with the common work done once.
+
+    `full` adds the assignment and the model.
+    """
+    filter, key = as_filter(filter), draw_key(rng)
+    rules = [rule_of(delta, ties, key) for delta in deltas]
     if budget is not None and budget != inf:
         check_count("budget", budget)
     check_count("max_fits", max_fits, least=0)
+    if count is not None or review is not None:
+        problem = problem.asking(count, review)
 
-    key, start = draw_key(rng), rng.bit_generator.state
-    bounds, prepared = [], None
-    for delta in deltas:
-        chosen = filter._resolve(problem, delta, max_fits)
+    start, bounds, prepared = rng.bit_generator.state, [], None
+    for rule in rules:
+        chosen = filter._resolve(problem, rule.delta, max_fits)
         if chosen != prepared:
-            _check_fits(chosen, problem, max_fits)
+            _check_serves(chosen, problem, max_fits)
             rng.bit_generator.state = start
             prepared, search = chosen, chosen._prepare(problem, rng)
             predictions = problem.decode(search.predictions)
-        found = search.run(Rule(delta, ties, key), budget, assign)
-        guess = found.guess if assign else None
-        bounds.append(
-            Bound(
-                errors=max(found.errors, 0),
-                predictions=predictions,
-                assignment=None if guess is None else problem.decode(guess),
-                exact=found.exact,
-                delta=delta,
-                filter=chosen.name,
-                note=_note(found, search, delta),
-                empty=found.errors < 0,
-            )
-        )
+        found = search.run(rule, budget, full)
+        bound = bound_of(found, search, predictions, rule.delta, filter=chosen.name, count=count)
+        if full:
+            assignment = None if found.guess is None else problem.decode(found.guess)
+            bound = replace(bound, assignment=assignment, model=chosen._model(problem, search))
+        bounds.append(bound)
     return bounds
+
+
+def rule_of(delta: Any, ties: Any, key: int) -> Rule:
+    if not isinstance(ties, str) or ties not in TIES:
+        raise InputError(f"ties must be one of {', '.join(TIES)}, not {ties!r}")
+    return Rule(check_fraction("delta", delta), ties, key)
+
+
+def bound_of(
+    found: Found, search: Search, predictions: np.ndarray, delta: float, filter: str, count: Count
+) -> Bound:
+    return Bound(
+        errors=max(found.errors, 0),
+        predictions=predictions,
+        assignment=None,
+        exact=found.exact,
+        delta=delta,
+        filter=filter,
+        note=f"{_note(found, search, delta)} {found.note}".strip(),
+        empty=found.errors < 0,
+        count=count,
+        review=found.review,
+    )
 
 
 def as_filter(filter: Any) -> Filter:
@@ -155,13 +196,21 @@ def as_filter(filter: Any) -> Filter:
     )
 
 
-def _check_fits(filter: Filter, problem: Problem, max_fits: int) -> None:
+def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
+    if problem.is_special and not filter._is_general:
+        task = "count the errors of one class" if problem.review is None else "serve a review"
+        raise InputError(f"filter {filter.name} cannot {task}; use auto or progressive")
+    if problem.unlisted and not filter._is_general:
+        raise InputError(
+            f"predictions has the label {problem.unlisted[0]!r}, which is not among the classes; "
+            f"list every possible label in {option('classes')}, or use the filter progressive"
+        )
     if fits := filter.fits(problem):
         need = f"filter {filter.name} needs up to {rounded(fits)} fits"
         if fits > max_fits:
             raise InputError(
                 f"{need}, more than max_fits={max_fits}; raise max_fits, use fewer partitions or "
-                "working rows, use filter=holdout, or fit once and pass predictions="
+                "working rows, use filter=progressive, or fit once and pass predictions="
             )
         log.info(need)
 
@@ -172,14 +221,15 @@ def _note(found: Found, search: Search, delta: float) -> str:
             "No guess at the working labels is likely. That happens by chance at most delta of "
             "the time, and otherwise means that the working rows are unlike the training rows."
         )
-    if cutoff(delta, search.splits) == 0:
+    rows = len(search.predictions) - (0 if found.review is None else len(found.review))
+    if found.errors == rows > 0 and cutoff(delta, search.splits) == 0:
         splits = "1 split" if search.splits == 1 else f"{rounded(search.splits)} splits"
         return (
             f"No guess can be rejected: this filter has only {splits} of these rows, and "
             f"delta={delta} needs at least 1/delta."
         )
-    if not found.exact:
+    if not found.exact and not isinstance(search, StagedSearch):  # Its concessions are routine.
         return "The search was not exhaustive, so the bound is valid but may not be the tightest."
-    if found.errors == len(search.predictions):
+    if found.errors == rows > 0:
         return "The labelled rows do not rule out that every prediction is wrong."
     return ""

@@ -47,7 +47,9 @@ def check_fraction(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must be a number strictly between 0 and 1, not {value!r}")
     # Through its text, so that a float32 0.1 stays the decimal that was typed.
-    return float(str(value)) if isinstance(value, np.floating) else float(value)
+    fraction = float(str(value)) if isinstance(value, np.floating) else float(value)
+    short = float(f"{fraction:.6g}")  # What was meant by 1 - 0.9, which floats cannot hold.
+    return short if short < 1 and abs(short - fraction) < min(2e-16, 1e-9 * fraction) else fraction
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:

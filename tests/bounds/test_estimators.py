@@ -67,7 +67,7 @@ def test_a_pipeline_gets_its_frame_and_labels_and_is_left_unchanged():
     before = repr(model.get_params())
     bound = wla.worst_likely_bound(X[:20], y[:20], X[20:], estimator=model, rng=0)
     assert bound.predictions.tolist() == ["yes", "no", "yes", "no"]
-    assert (bound.filter, bound.errors < 4) == ("holdout", True)
+    assert (bound.filter, bound.errors < 4) == ("progressive", True)
     assert repr(model.get_params()) == before
     assert not hasattr(model[-1], "coef_")
 
@@ -79,8 +79,10 @@ def test_auto_bounds_the_estimator_trained_on_all_rows():
     assert (bound.predictions == model.fit(X_train, y_train).predict(X_work)).all()
 
 
-def test_auto_is_centred_where_the_fits_allow():
-    assert wla.worst_likely_bound(*blobs(6, 2)[:3], estimator=Nearest(), rng=0).filter == "centred"
+@pytest.mark.parametrize(("max_fits", "name"), [(7, "progressive"), (6, "holdout")])
+def test_auto_is_progressive_where_the_fits_allow(max_fits, name):
+    data = blobs(60, 2)[:3]
+    assert wla.worst_likely_bound(*data, estimator=Nearest(), max_fits=max_fits).filter == name
 
 
 def test_a_random_estimator_follows_the_seed():

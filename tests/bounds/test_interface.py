@@ -25,6 +25,7 @@ def test_the_result_carries_its_evidence():
     assert (result.filter, result.delta, result.exact) == ("centred", 0.1, True)
     assert str(result).startswith(f"With 90% confidence, at most {result.errors} of these 5 ")
     assert str(bound(delta=0.025)).startswith("With 97.5% confidence")
+    assert str(bound(delta=1 - 0.9)) == str(result)
 
 
 @pytest.mark.parametrize(
@@ -152,13 +153,14 @@ def spoiled(rows, value):
         ({"X_work": [[1, 2], [3]]}, "rows of X_work"),
         ({"X_work": [["a", "b"]]}, "real numbers"),
         ({"X_work": X_work * 1j}, "real numbers"),
-        ({"X_train": pd.DataFrame(X), "X_work": pd.DataFrame(X_work)[[1, 0]]}, "another order"),
+        ({"X_work": spoiled(X_work, 1e300)}, r"X_work .* 1e\+300 at row 2, column 1.* vanish"),
         ({"y_train": y[1:]}, "y_train has 29 labels for 30 rows"),
         ({"y_train": [None, *y[1:]]}, "y_train has a missing label at position 0"),
         ({"y_train": pd.array([*y[1:], None], "Int64")}, "missing label at position 29"),
         ({"y_train": np.eye(30)}, "one column"),
         ({"predictions": [0, 1]}, "predictions has 2 labels for 5 rows"),
         ({"predictions": ["0"] * 5}, "predictions has the label '0'"),
+        ({"predictions": [2] * 5}, "predictions has the label 2, which is not among"),
         ({"classes": [0, 2]}, "y_train has the label 1"),
         *(({"delta": delta}, "delta must be") for delta in (0, 1, float("nan"), "0.1", None)),
         ({"filter": "best"}, "filter must be one of complete"),

@@ -60,7 +60,7 @@ def test_the_reference_cases(shared):
 @settings(max_examples=60)
 @given(problems(t=(1, 6)), deltas, st.sampled_from(TIES), keys)
 def test_listed_splits(filter, statistic, problem, delta, ties, key):
-    splits = filter._splits(problem, np.random.default_rng(key)).tolist()
+    splits = filter.list_splits(problem, np.random.default_rng(key)).tolist()
     counts = partial(naive.counts_on_splits, statistic, problem.X.tolist(), splits=splits)
     search = filter._prepare(problem, np.random.default_rng(key))
     assert_worst_likely(search, problem, counts, Rule(delta, ties, key))
@@ -79,7 +79,7 @@ def test_the_compiled_statistic_is_the_written_one(filter, problem, delta, ties,
 def test_working_rows_far_from_all_others_deepen_the_neighbour_lists():
     X_train, y_train, X_work, _ = blobs(60, 7)
     problem = pose(X_train, y_train, X_work + 50, rng=np.random.default_rng(0))
-    splits = Sampled(9)._splits(problem, np.random.default_rng(1)).tolist()
+    splits = Sampled(9).list_splits(problem, np.random.default_rng(1)).tolist()
     counts = partial(naive.counts_on_splits, naive.errors, problem.X.tolist(), splits=splits)
     search = Sampled(9)._prepare(problem, np.random.default_rng(1))
     assert_worst_likely(search, problem, counts, Rule(0.3, "none", 0))

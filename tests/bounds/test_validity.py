@@ -90,8 +90,8 @@ class FavoursTheActualSplit(SplitStatistic):
 
 
 class PicksItsSisters(Sampled):
-    def _splits(self, problem: Problem, rng):
-        sisters = super()._splits(problem, rng)
+    def list_splits(self, problem: Problem, rng):
+        sisters = super().list_splits(problem, rng)
         return np.concatenate([sisters[:1], *[sisters[1:2]] * 20])
 
 

@@ -23,7 +23,6 @@ from omegaconf.errors import OmegaConfBaseException
 from wla.cli.experiments import bundled
 from wla.cli.overrides import Overrides, unknown
 from wla.errors import InputError
-from wla.transductive.estimator import require_sklearn
 
 # The keys that choose an option, and the folder of conf/ in which each finds it.
 GROUPS = {
@@ -62,8 +61,6 @@ def options(group: str) -> list[str]:
 def locate(target: str) -> Any:
     """What an import path names. Hydra's own look-up would log a second line when it fails."""
     module, _, name = target.rpartition(".")
-    if module.startswith("sklearn."):
-        require_sklearn(target)
     try:
         return getattr(import_module(module), name)
     except Exception as error:

@@ -6,11 +6,13 @@ from wla.filters.cells import Cells
 from wla.filters.counted import Caused, Double, Loo, Random
 from wla.filters.holdout import Holdout
 from wla.filters.listed import Blocks, Centred, Complete, Pairs, Sampled
+from wla.filters.progressive import Progressive
 from wla.filters.svm import Svm
+from wla.transductive.problem import Problem
 
 _BUILT_IN: tuple[type[Filter], ...] = (
     *(Complete, Sampled, Blocks, Pairs, Loo, Double, Caused, Svm, Random),
-    *(Centred, Cells, Holdout, Auto),
+    *(Centred, Cells, Holdout, Progressive, Auto),
 )
 BY_NAME = {kind.__name__.lower(): kind for kind in _BUILT_IN}
 
@@ -26,6 +28,8 @@ __all__ = [
     "Holdout",
     "Loo",
     "Pairs",
+    "Problem",
+    "Progressive",
     "Random",
     "RowScore",
     "Sampled",

@@ -10,6 +10,7 @@ from wla.filters.cells import Cells
 from wla.filters.counted import Loo
 from wla.filters.holdout import Holdout
 from wla.filters.listed import Centred
+from wla.filters.progressive import Progressive
 from wla.transductive.problem import Problem
 from wla.transductive.searches.search import Search
 
@@ -23,8 +24,13 @@ class Auto(Filter):
 
     def _resolve(self, problem: Problem, delta: float, max_fits: int) -> Filter:
         centred = Centred(max(Centred.partitions, ceil(REJECTING_RANKS / max(delta, 1e-300))))
-        if problem.learner is not None:
-            return centred if centred.fits(problem) <= max_fits else Holdout(0.5, retrain=True)
+        if problem.is_special:
+            return Progressive()
+        if problem.has_estimator:
+            affordable = Progressive().fits(problem) <= max_fits
+            return Progressive() if affordable else Holdout(0.5, retrain=True)
+        if not isinstance(problem.rows, np.ndarray):
+            return Progressive()
         guesses = len(problem.classes) ** problem.w
         if guesses <= SEARCHABLE and centred._is_too_large(problem):
             return Loo()  # Delta is so small that the splits can only be counted.

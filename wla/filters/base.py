@@ -21,6 +21,8 @@ class Filter(ABC):
     """The base of all filters. To write one, subclass `RowScore` or `SplitStatistic`."""
 
     from_paper: ClassVar[bool] = False
+    # Whether it needs no list of classes, counts the errors of one class and serves a review.
+    _is_general: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
@@ -28,7 +30,7 @@ class Filter(ABC):
 
     def fits(self, problem: Problem) -> int:
         """The most fits of an estimator that a search can take, from the sizes alone."""
-        return int(problem.learner is not None)
+        return int(problem.has_estimator)
 
     def _resolve(self, problem: Problem, delta: float, max_fits: int) -> "Filter":
         """The filter that does the work."""
@@ -36,6 +38,10 @@ class Filter(ABC):
 
     @abstractmethod
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search: ...
+
+    def _model(self, problem: Problem, search: Search) -> Any:
+        """The fitted estimator behind the search's predictions, if there is one."""
+        return problem.trained.model
 
 
 class RowScore(Filter):
@@ -56,7 +62,7 @@ class RowScore(Filter):
             return sum_is_likely(histogram, problem.w, actual, rule, rule.draw(guess))
 
         splits = comb(problem.n, problem.w)
-        return Guessing(self._predictions(problem), len(problem.classes), splits, is_likely)
+        return Guessing(self._predictions(problem), problem.n_classes, splits, is_likely)
 
     def _checked_scores(self, problem: Problem, labels: np.ndarray) -> np.ndarray:
         """The scores, shifted to start at zero, which changes no rank."""
@@ -85,19 +91,23 @@ class SplitStatistic(Filter):
         """How badly the labels of the rows numbered `held` fit those of the other rows."""
 
     def fits(self, problem: Problem) -> int:
-        if problem.learner is None:
+        if not problem.has_estimator:
             return 0
-        return self._count_splits(problem) * len(problem.classes) ** problem.w
+        return self.count_splits(problem) * problem.n_classes**problem.w
 
-    def _count_splits(self, problem: Problem) -> int:
+    def count_splits(self, problem: Problem) -> int:
+        """The length of `list_splits`, from the sizes alone."""
         return min(self.partitions + 1, comb(problem.n, problem.w))
 
-    def _splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    def list_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+        """The working rows of one split in each row, starting with `problem.work`.
+
+        Given the list, each of its splits must be equally likely to be the actual one.
+        """
         return sampled_splits(problem.n, problem.work, self.partitions, False, rng)
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
-        # Sorted, or the order of its rows would mark the actual split.
-        splits = np.sort(self._splits(problem, rng), axis=1).astype(np.int64)
+        splits = self._checked_splits(problem, rng)
 
         def is_likely(guess: np.ndarray, rule: Rule) -> bool:
             labels, u = problem.completed(guess), rule.draw(guess)
@@ -109,8 +119,21 @@ class SplitStatistic(Filter):
                 above, tied = above + (value > actual), tied + (value == actual)
             return rule.likely(above, tied, len(splits), u)
 
-        n_classes = len(problem.classes)
-        return Guessing(problem.predictions, n_classes, len(splits), is_likely, calls=len(splits))
+        count = len(splits)
+        return Guessing(problem.predictions, problem.n_classes, count, is_likely, calls=count)
+
+    def _checked_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+        """Each one sorted, or the order of its rows would mark the actual split."""
+        splits = np.sort(self.list_splits(problem, rng), axis=-1).astype(np.int64)
+        if (
+            splits.ndim != 2
+            or splits[:1].tolist() != [sorted(problem.work)]
+            or not (np.diff(splits, prepend=-1, append=problem.n) > 0).all()
+        ):
+            raise InputError(
+                f"filter {self.name} must list splits of w different rows, the actual split first"
+            )
+        return splits
 
     def _checked_statistic(self, problem: Problem, labels: np.ndarray, held: np.ndarray) -> float:
         value = float(self.statistic(problem, labels, held))

@@ -45,10 +45,10 @@ class Loo(Outvoted):
         return np.concatenate([problem.predict(labels, row) for row in rows]) != labels
 
     def fits(self, problem: Problem) -> int:
-        return 0 if problem.learner is None else 1 + problem.n * len(problem.classes) ** problem.w
+        return 1 + problem.n * problem.n_classes**problem.w if problem.has_estimator else 0
 
     def _is_compiled(self, problem: Problem) -> bool:
-        return problem.learner is None and type(self).scores is Loo.scores
+        return not problem.has_estimator and type(self).scores is Loo.scores
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The rival: withhold some training rows and count the errors on them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,17 +29,25 @@ class Holdout(Filter):
         check_flag("retrain", self.retrain)
 
     def fits(self, problem: Problem) -> int:
-        return 0 if problem.learner is None else 1 + self.retrain
+        return 1 + self.retrain if problem.has_estimator else 0
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
         size = min(max(1, round(self.share * problem.t)), problem.t - 1)
         withheld = rng.permutation(problem.train)[:size]
-        verdicts = problem.predict(problem.labels, np.concatenate([problem.work, withheld]))
-        own, tested = np.split(verdicts, [problem.w])
+        held = np.concatenate([problem.work, withheld])
+        judged = problem.classifier.without(problem.labels, problem.mask(held), held)
+        own, tested = np.split(judged.predictions, [problem.w])
+        is_bounded = problem.given is None and not self.retrain
+        model, predictions = (judged.model, own) if is_bounded else problem.trained
         return WithheldSearch(
-            predictions=own if problem.given is None and not self.retrain else problem.predictions,
+            predictions,
             verdicts=own,
-            n_classes=len(problem.classes),
+            n_classes=problem.n_classes,
             withheld=size,
             withheld_errors=int((tested != problem.labels[withheld]).sum()),
+            model=model,
         )
+
+    def _model(self, problem: Problem, search: Search) -> Any:
+        assert isinstance(search, WithheldSearch)
+        return search.model

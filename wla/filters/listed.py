@@ -31,19 +31,19 @@ class ErrorsOnSplits(SplitStatistic):
         return 1, 0
 
     def _is_too_large(self, problem: Problem) -> bool:
-        count, w = self._count_splits(problem), problem.w
+        count, w = self.count_splits(problem), problem.w
         return count > MAX_SPLITS or count * w * (w // 2 + 4 * len(problem.classes)) > MAX_TABLE
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
         if self._is_too_large(problem):
             raise InputError(
                 f"filter {self.name} is too large to finish at t={problem.t}, w={problem.w}, "
-                f"with {rounded(self._count_splits(problem))} splits; {self._advice}"
+                f"with {rounded(self.count_splits(problem))} splits; {self._advice}"
             )
         # A subclass that brings its own statistic gets the search that calls it.
-        if problem.learner is not None or type(self).statistic not in COMPILED:
+        if problem.has_estimator or type(self).statistic not in COMPILED:
             return super()._prepare(problem, rng)
-        terms = neighbour_terms(problem, self._splits(problem, rng), *self._weights(problem))
+        terms = neighbour_terms(problem, self.list_splits(problem, rng), *self._weights(problem))
         return BranchAndBound(terms, problem.predictions)
 
 
@@ -53,10 +53,10 @@ class Complete(ErrorsOnSplits):
 
     _advice = "use filter=sampled"
 
-    def _count_splits(self, problem: Problem) -> int:
+    def count_splits(self, problem: Problem) -> int:
         return comb(problem.n, problem.w)
 
-    def _splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    def list_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
         return splits.all_splits(problem.n, problem.work)
 
 
@@ -71,7 +71,7 @@ class Sampled(ErrorsOnSplits):
         check_count("partitions", self.partitions)
         check_flag("replace", self.replace)
 
-    def _splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    def list_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
         return splits.sampled_splits(problem.n, problem.work, self.partitions, self.replace, rng)
 
 
@@ -81,12 +81,12 @@ class Blocks(ErrorsOnSplits):
 
     _advice = "use filter=auto"
 
-    def _count_splits(self, problem: Problem) -> int:
+    def count_splits(self, problem: Problem) -> int:
         if problem.t < problem.w:
             raise InputError(f"filter blocks needs t >= w, not t={problem.t} and w={problem.w}")
         return problem.n // problem.w
 
-    def _splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    def list_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
         return splits.block_splits(problem.train, problem.work, rng)
 
 
@@ -96,12 +96,12 @@ class Pairs(ErrorsOnSplits):
 
     _advice = "use filter=sampled"
 
-    def _count_splits(self, problem: Problem) -> int:
+    def count_splits(self, problem: Problem) -> int:
         if problem.t != problem.w:
             raise InputError(f"filter pairs needs t = w, not t={problem.t} and w={problem.w}")
         return 2**problem.w
 
-    def _splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    def list_splits(self, problem: Problem, rng: np.random.Generator) -> np.ndarray:
         return splits.pair_splits(problem.train, problem.work, rng)
 
 

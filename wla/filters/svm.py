@@ -7,8 +7,10 @@ import numpy as np
 
 from wla.errors import InputError, check_count
 from wla.filters.base import RowScore
-from wla.transductive.estimator import Learner, require_sklearn
+from wla.transductive.classifier import Trained
+from wla.transductive.estimator import Estimator
 from wla.transductive.problem import Problem
+from wla.transductive.searches.search import Search
 
 
 @dataclass(frozen=True)
@@ -46,19 +48,22 @@ class Svm(RowScore):
         return 1 + (n_classes if n_classes > 2 else 1) * n_classes**problem.w
 
     def _predictions(self, problem: Problem) -> np.ndarray:
+        return self._trained(problem).predictions
+
+    def _model(self, problem: Problem, search: Search) -> Any:
+        return self._trained(problem).model
+
+    def _trained(self, problem: Problem) -> Trained:
         machine = self._machine(problem)
-        if problem.learner is not None or problem.given is not None:
-            return problem.predictions
-        learner = Learner(machine, problem.X, problem.classes, seed=0)
-        return Problem(
-            problem.X, problem.labels, problem.work, problem.classes, learner
-        ).predictions
+        if problem.has_estimator or problem.given is not None:
+            return problem.trained
+        default = Estimator(machine, problem.X, problem.classes, seed=0)
+        return default.on_all_labels(problem.labels, problem.work)
 
     def _machine(self, problem: Problem) -> Any:
-        require_sklearn("filter svm")
         from sklearn.svm import SVC
 
-        machine = SVC() if problem.learner is None else problem.learner.template
+        machine = SVC() if problem.estimator is None else problem.estimator.template
         if not isinstance(machine, SVC):
             raise InputError(
                 "filter svm needs estimator=SVC(...) or no estimator; in place of a pipeline, "

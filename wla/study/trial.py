@@ -10,8 +10,8 @@ from wla.bound import bounds_for
 from wla.errors import InputError
 from wla.study.design import Method, Setting, digest
 from wla.study.rivals import Rival
-from wla.transductive.estimator import seeded_clone
 from wla.transductive.problem import Problem, pose
+from wla.transductive.template import template_of
 
 
 class Outcome(NamedTuple):
@@ -70,7 +70,7 @@ class Trial:
             return y[train[KDTree(X[train]).query(X[rows])[1]]]
         if np.all(y[train] == y[train[0]]):  # Many estimators refuse to learn one class.
             return np.full(len(rows), y[train[0]])
-        model = seeded_clone(estimator, self._key % 2**32)
+        model = template_of(estimator, self._key % 2**32)
         return model.fit(X[train], y[train]).predict(X[rows])
 
     @cached_property

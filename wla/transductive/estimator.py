@@ -1,75 +1,137 @@
 """A scikit-learn classifier, retrained on whichever rows and labels a filter asks for."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
 from wla.errors import InputError
-from wla.transductive.inputs import label_array
+from wla.transductive.classifier import Classifier, Trained
+from wla.transductive.labels import label_array
+from wla.transductive.rows import dense, is_sparse, length, take
+from wla.transductive.template import contents, template_of
 
 
-def require_sklearn(purpose: str) -> None:
-    try:
-        import sklearn  # noqa: F401
-    except ImportError:
-        raise InputError(f"{purpose} needs scikit-learn: pip install scikit-learn") from None
+@dataclass(frozen=True)
+class Fit:
+    """A fitted model, and the class number behind each label that it can predict."""
+
+    model: Any
+    numbers: dict[Hashable, int]
+    wants_dense: bool = False
+
+    def predict(self, rows: Any) -> np.ndarray:
+        predicted = np.ravel(self.model.predict(dense(rows) if self.wants_dense else rows)).tolist()
+        if len(predicted) != length(rows) or not self.numbers.keys() >= set(predicted):
+            raise InputError("estimator must predict one of the classes for each row")
+        return np.array([self.numbers[label] for label in predicted])
+
+    def confidence(self, rows: Any) -> np.ndarray:
+        """The lead of the best class over the next."""
+        rows = dense(rows) if self.wants_dense else rows
+        scores = getattr(self.model, "predict_proba", None) or self.model.decision_function
+        scores = np.sort(np.asarray(scores(rows), float).reshape(length(rows), -1), axis=1)
+        return np.abs(scores[:, 0]) if scores.shape[1] == 1 else scores[:, -1] - scores[:, -2]
 
 
-def seeded_clone(estimator: Any, seed: int) -> Any:
-    """An unfitted copy, in which every step that has no seed gets this one."""
-    from sklearn.base import clone
-
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.split("__")[-1] == "random_state" and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
-
-
-class Learner:
+class Estimator(Classifier):
     """Fits clones of an estimator, with one seed and on rows in one order, and never twice."""
 
-    def __init__(self, estimator: Any, rows: Any, classes: list[Hashable], seed: int) -> None:
-        require_sklearn("estimator=")
-        from sklearn.base import is_regressor
-
-        usable = all(hasattr(estimator, method) for method in ("fit", "predict", "get_params"))
-        if not usable or isinstance(estimator, type) or is_regressor(estimator):
-            raise InputError(
-                "estimator must be a scikit-learn classifier or pipeline, such as SVC(), not "
-                f"{getattr(estimator, '__name__', type(estimator).__name__)}"
-            )
-        if "precomputed" in [v for v in estimator.get_params().values() if isinstance(v, str)]:
-            raise InputError(
-                "estimator cannot use a precomputed kernel or metric, whose columns belong to one "
-                "split; give it a callable, or fit once and pass predictions="
-            )
-        self.template = seeded_clone(estimator, seed)
-        self._rows = rows
-        # The caller's own labels where scikit-learn takes them, since `class_weight` names them.
-        names = label_array(classes)
-        self._names = names if names.dtype.kind in "biuU" else np.arange(len(classes))
-        self._codes = {name: code for code, name in enumerate(self._names.tolist())}
-        self._cache: dict[bytes, np.ndarray] = {}
+    def __init__(
+        self,
+        estimator: Any,
+        rows: Any,
+        classes: list[Hashable],
+        seed: int,
+        as_given: tuple[Any, np.ndarray, Any] | None = None,
+    ) -> None:
+        """`as_given` is the caller's X_train, its class numbers, and X_work."""
+        self.template = template_of(estimator, seed)
+        self._rows, self._classes, self._as_given = rows, classes, as_given
+        self._answers: dict[tuple[Callable, bytes], np.ndarray] = {}
+        self._latest: dict[bytes, Fit] = {}  # Models can be large, so only one is kept.
 
     def predict(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
-        """Predictions for the rows of the mask `held`, after training on the others."""
-        key = blake2b(np.where(held, -1, labels).tobytes(), digest_size=16).digest()
-        if key not in self._cache:
-            self._cache[key] = self._fit_and_predict(labels[~held], held)
-        return self._cache[key]
+        return self._ask(Fit.predict, labels, held)
 
-    def _fit_and_predict(self, known: np.ndarray, held: np.ndarray) -> np.ndarray:
+    def confidence(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
+        return self._ask(Fit.confidence, labels, held)
+
+    def check_confidence(self) -> None:
+        if not any(hasattr(self.template, name) for name in ("predict_proba", "decision_function")):
+            raise InputError(
+                "a review needs a classifier with probabilities or a decision function, and "
+                f"{type(self.template).__name__} has neither"
+            )
+
+    def without(self, labels: np.ndarray, held: np.ndarray, asked: np.ndarray) -> Trained:
+        predictions = super().without(labels, held, asked).predictions
+        return Trained(self._fit_without(labels, held).model, predictions)
+
+    def on_all_labels(self, labels: np.ndarray, work: np.ndarray) -> Trained:
+        """The caller's own fit. It depends on their order of rows, so it never ranks a split."""
+        if self._as_given is None:
+            return super().on_all_labels(labels, work)
+        X_train, known, X_work = self._as_given
+        fit = self._fit(X_train, known)
+        return Trained(fit.model, fit.predict(X_work))
+
+    def _ask(self, question: Callable, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
+        key = question, _fingerprint(labels, held)
+        if key not in self._answers:
+            rows = take(self._rows, np.flatnonzero(held))
+            self._answers[key] = question(self._fit_without(labels, held), rows)
+        return self._answers[key]
+
+    def _fit_without(self, labels: np.ndarray, held: np.ndarray) -> Fit:
+        key = _fingerprint(labels, held)
+        if key not in self._latest:
+            self._latest = {key: self._fit(take(self._rows, np.flatnonzero(~held)), labels[~held])}
+        return self._latest[key]
+
+    def _fit(self, rows: Any, known: np.ndarray) -> Fit:
+        """All that concerns the labels is decided from `known` alone."""
+        from sklearn.dummy import DummyClassifier
+
+        present, ranks = np.unique(known, return_inverse=True)
+        names = label_array([self._classes[number] for number in present])
+        by_name = {name: number for number, name in enumerate(self._classes)}
+        by_rank = dict(enumerate(present.tolist()))
+        y, numbers = (names[ranks], by_name) if _are_usable(names) else (ranks, by_rank)
+        if len(present) == 1:  # Many estimators refuse a single class.
+            return Fit(DummyClassifier().fit(rows, y), numbers)
+        try:
+            return self._fit_clone(rows, y, numbers)
+        except ValueError:
+            # XGBoost wants the labels 0 to k - 1 in each fit, even one that lacks a class.
+            if np.array_equal(y, ranks) or self._names_classes():
+                raise
+        return self._fit_clone(rows, ranks, by_rank)
+
+    def _fit_clone(self, rows: Any, y: np.ndarray, numbers: dict) -> Fit:
         from sklearn.base import clone
 
-        if (known == known[0]).all():  # Many estimators refuse a single class.
-            return np.full(held.sum(), known[0])
         model = clone(self.template)
-        model.fit(self._rows[~held], self._names[known])
-        predicted = np.ravel(model.predict(self._rows[held])).tolist()
-        if len(predicted) != held.sum() or not self._codes.keys() >= set(predicted):
-            raise InputError("estimator must predict one of the classes for each row")
-        return np.array([self._codes[label] for label in predicted])
+        try:
+            model.fit(rows, y)
+        except (TypeError, ValueError) as error:
+            if not is_sparse(rows) or "sparse" not in str(error).lower():
+                raise
+            return Fit(self._fit_clone(dense(rows), y, numbers).model, numbers, wants_dense=True)
+        return Fit(model, numbers)
+
+    def _names_classes(self) -> bool:
+        """Whether other labels would change what the estimator's options mean."""
+        weights = (getattr(each, "class_weight", None) for each in contents(self.template))
+        return any(isinstance(each, dict) for each in weights)
+
+
+def _are_usable(names: np.ndarray) -> bool:
+    """Whether scikit-learn takes these as classes. It reads 0.5 as a measurement."""
+    return names.dtype.kind in "biuU" or (names.dtype.kind == "f" and not (names % 1).any())
+
+
+def _fingerprint(labels: np.ndarray, held: np.ndarray) -> bytes:
+    return blake2b(np.where(held, -1, labels).tobytes(), digest_size=16).digest()

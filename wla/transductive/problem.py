@@ -1,33 +1,44 @@
 """The rows to be bounded. A problem never holds the working labels."""
 
 from collections.abc import Hashable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wla.transductive import inputs
-from wla.transductive.estimator import Learner
-from wla.transductive.neighbours import nearest_among, nearest_rows
+from wla.errors import InputError, check_count, option
+from wla.transductive.classifier import Classifier, NearestNeighbour, SparseNeighbour, Trained
+from wla.transductive.counts import ALL_ERRORS, Count, Loss, loss_of
+from wla.transductive.estimator import Estimator
+from wla.transductive.labels import UNKNOWN, label_array, list_classes, read_labels
+from wla.transductive.neighbours import nearest_rows
+from wla.transductive.rows import as_numbers, is_sparse, length, matched, stack, take
 
-UNKNOWN = -1
+MOST_DENSE = 10**7  # Values. A larger sparse matrix stays sparse, unless a filter asks for `X`.
 
 
 @dataclass(eq=False)
 class Problem:
     """Training and working rows in one shuffled order, with labels as indices into `classes`.
 
-    Filters may use `X`, `t`, `w`, `n`, `nearest` and `predict`, which treat all rows alike.
+    A filter's scores and statistics may use `X`, `t`, `w`, `n`, `n_classes`, `has_estimator`,
+    `nearest` and `predict`, which treat all rows alike. `train` and `work` reveal the actual split,
+    and are for listing splits only. The other attributes are private.
     """
 
-    rows: Any  # An array, or a frame for an estimator that wants one.
+    rows: Any  # An array of floats for 1-NN, and otherwise whatever kind the caller gave.
     labels: np.ndarray  # UNKNOWN on the working rows.
     work: np.ndarray  # Where the working rows went, in the caller's order.
     classes: list[Hashable]
-    learner: Learner | None = None  # None stands for 1-NN.
+    estimator: Estimator | None = None  # None stands for 1-NN.
     given: np.ndarray | None = None  # Predictions to bound in place of the classifier's own.
+    unlisted: list[Hashable] = field(default_factory=list)  # Given labels that are no class.
+    loss: Loss = ALL_ERRORS
+    review: int | None = None  # How many working rows to set aside.
     _nearest: np.ndarray | None = field(default=None, repr=False)
+    _trained: list[Trained] = field(default_factory=list, repr=False)  # Shared with `asking`.
 
     @property
     def n(self) -> int:
@@ -42,24 +53,50 @@ class Problem:
         return self.n - self.w
 
     @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @property
+    def has_estimator(self) -> bool:
+        """Whether `predict` costs a fit."""
+        return self.estimator is not None
+
+    @property
+    def is_special(self) -> bool:
+        """Whether it asks for anything but all the errors on all the working rows."""
+        return self.loss != ALL_ERRORS or self.review is not None
+
+    @property
     def train(self) -> np.ndarray:
         return np.flatnonzero(self.labels != UNKNOWN)
 
     @cached_property
     def X(self) -> np.ndarray:
-        """The inputs as floats. An estimator's rows are converted only if a filter asks."""
-        if self.learner is None:
+        """The inputs as floats. Rows of another kind are converted only if a filter asks."""
+        if self.estimator is None and isinstance(self.rows, np.ndarray):
             return self.rows
         caller_order = np.concatenate([self.train, self.work])
-        numbers = inputs.as_numbers(take(self.rows, caller_order), self.t)
-        return numbers[np.argsort(caller_order)]
+        return as_numbers(take(self.rows, caller_order), self.t)[np.argsort(caller_order)]
 
     @cached_property
-    def predictions(self) -> np.ndarray:
-        """The predictions to bound, for the working rows in the caller's order."""
+    def classifier(self) -> Classifier:
+        if self.estimator is not None:
+            return self.estimator
+        return (SparseNeighbour if is_sparse(self.rows) else NearestNeighbour)(self.rows)
+
+    @property
+    def trained(self) -> Trained:
+        """What is to be bounded: the classifier trained on all labels, or the given predictions."""
         if self.given is not None:
-            return self.given
-        return self.predict(self.labels, self.work)
+            return Trained(None, self.given)
+        if not self._trained:
+            self._trained.append(self.classifier.on_all_labels(self.labels, self.work))
+        return self._trained[0]
+
+    @property
+    def predictions(self) -> np.ndarray:
+        """For the working rows, in the caller's order."""
+        return self.trained.predictions
 
     def nearest(self, k: int) -> np.ndarray:
         """For each row, its k nearest other rows, nearest first."""
@@ -69,11 +106,13 @@ class Problem:
 
     def predict(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
         """The classifier's predictions for the rows numbered `held`, trained on all the others."""
+        mask = self.mask(held)
+        return self.classifier.predict(labels, mask)[np.cumsum(mask)[held] - 1]
+
+    def mask(self, rows: np.ndarray) -> np.ndarray:
         mask = np.zeros(self.n, bool)
-        mask[held] = True
-        if self.learner is None:
-            return labels[nearest_among(self.X, held, np.flatnonzero(~mask), 1)[:, 0]]
-        return self.learner.predict(labels, mask)[np.cumsum(mask)[held] - 1]
+        mask[rows] = True
+        return mask
 
     def completed(self, guess: np.ndarray) -> np.ndarray:
         """The labels of all rows under a guess at the working labels."""
@@ -82,7 +121,21 @@ class Problem:
         return labels
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
-        return inputs.label_array([self.classes[code] for code in codes.tolist()])
+        names = self.classes + self.unlisted
+        return label_array([names[code] for code in codes.tolist()])
+
+    def asking(self, count: Count, review: Any) -> "Problem":
+        """The same rows and fits, with another thing to count or some rows to set aside."""
+        asked = copy(self)
+        asked.loss = loss_of(count, self.classes + self.unlisted)
+        if review is not None:
+            asked.review = check_count(option("review"), review, least=0)
+            if review > self.w:
+                raise InputError(
+                    f"{option('review', review)} is more than the {self.w} working rows"
+                )
+            self.classifier.check_confidence()
+        return asked
 
 
 def pose(
@@ -96,31 +149,31 @@ def pose(
     rng: np.random.Generator,
 ) -> Problem:
     """Check the caller's data and shuffle it, so that row order says nothing about the split."""
-    train, work = inputs.read_rows("X_train", X_train), inputs.read_rows("X_work", X_work)
-    t, w = len(train), len(work)
-    rows = inputs.stack_rows(train, work)
-    known = inputs.read_labels("y_train", y_train, t)
-    given = None if predictions is None else inputs.read_labels("predictions", predictions, w)
-    classes = inputs.list_classes(known, given, classes)
-    code = {label: index for index, label in enumerate(classes)}.__getitem__
+    train, work = matched(X_train, X_work)
+    t, w = length(train), length(work)
+    rows = stack(train, work)
+    if estimator is None:
+        large = is_sparse(rows) and rows.shape[0] * rows.shape[1] > MOST_DENSE
+        rows = rows.tocsr().astype(float) if large else as_numbers(rows, t)
+    known = read_labels("y_train", y_train, t)
+    given = None if predictions is None else read_labels("predictions", predictions, w)
+    classes = list_classes(known, given, classes)
+    # These depend on the split, so they must not change the number of classes that `auto` reads.
+    unlisted = [label for label in dict.fromkeys(given or ()) if label not in classes]
+    code = {label: index for index, label in enumerate(classes + unlisted)}.__getitem__
+    labels = np.array([*map(code, known), *[UNKNOWN] * w])
 
     order = rng.permutation(t + w)
-    rows = take(inputs.as_numbers(rows, t) if estimator is None else rows, order)
-    learner = None
+    rows = take(rows, order)
     if estimator is not None:
-        learner = Learner(estimator, rows, classes, seed=int(rng.integers(2**31)))
+        seed = int(rng.integers(2**31))
+        estimator = Estimator(estimator, rows, classes, seed, as_given=(train, labels[:t], work))
     return Problem(
         rows,
-        labels=np.array([*map(code, known), *[UNKNOWN] * w])[order],
+        labels=labels[order],
         work=np.argsort(order)[t:],
         classes=classes,
-        learner=learner,
+        estimator=estimator,
         given=None if given is None else np.array([*map(code, given)]),
+        unlisted=unlisted,
     )
-
-
-def take(rows: Any, order: np.ndarray) -> Any:
-    """Rows in a new order. A frame loses its index, which would give the split away."""
-    if isinstance(rows, np.ndarray):
-        return np.ascontiguousarray(rows[order])
-    return rows.iloc[order].reset_index(drop=True)

@@ -15,6 +15,8 @@ class Found:
     errors: int
     guess: np.ndarray | None = None  # A likely guess with that many errors.
     exact: bool = True  # False if `errors` is only an upper bound on the filter's answer.
+    note: str = ""  # Anything unusual that happened on the way.
+    review: np.ndarray | None = None  # Working rows that were set aside, and are not counted.
 
 
 class Search(Protocol):

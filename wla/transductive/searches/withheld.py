@@ -8,6 +8,7 @@ error and no miss, and spends the misses that it can afford on the other rows.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +26,7 @@ class WithheldSearch:
     n_classes: int
     withheld: int
     withheld_errors: int
+    model: Any = None  # The fitted estimator behind the predictions.
 
     @property
     def splits(self) -> int:

@@ -1,0 +1,2 @@
+# A good classifier for someone with no preference.
+_target_: wla.classifiers.auto.AutoClassifier

@@ -1,0 +1,2 @@
+_target_: sklearn.ensemble.HistGradientBoostingClassifier
+max_iter: 30

@@ -1,0 +1,125 @@
+"""The progressive test: a holdout test whose level is carried from one classifier to the next.
+
+docs/progressive.md has the proofs. In each stage a *witness* has some losses in a pool of labelled
+and working rows. The exact test at level a rejects when too many of them are on working rows. Once
+a batch of the labelled rows has been seen, that test's chance of rejecting is the next level.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from wla.jit import kernel
+
+SLACK = 1e-9  # Far above the relative rounding error of `carry`.
+NEGLIGIBLE = 1e-300  # Chances this far below the largest are dropped,
+LEAST_LEVEL = 1e-280  # which cannot matter to a level above this.
+EXACT_ROWS = 2000  # In a pool up to this size, a close call is settled in fractions.
+
+
+class Stage(NamedTuple):
+    labelled: int  # The labelled rows in the pool.
+    batch: int  # Those of them that this stage reveals.
+    batch_losses: int
+    losses: int  # The witness's, on all the labelled rows in the pool.
+    conceded: int  # Working rows that can be a loss for the predictions and none for the witness.
+
+
+def most_losses(stages: Sequence[Stage], w: int, possible: int, delta: float, u: float) -> int:
+    """The most losses up to `possible` on w rows that are not rejected, or -1 if all are."""
+    kept, rejected = -1, possible + 1
+    while rejected - kept > 1:  # The last level never falls as the losses rise.
+        middle = (kept + rejected) // 2
+        if rejects(stages, w, middle, delta, u):
+            rejected = middle
+        else:
+            kept = middle
+    return kept
+
+
+def rejects(stages: Sequence[Stage], w: int, losses: int, delta: float, u: float) -> bool:
+    """Whether the last level is at least u. Rounding only ever favours keeping the guess."""
+    if last_level(stages, w, losses, delta, 1 - SLACK) >= u:
+        return True
+    if last_level(stages, w, losses, delta, 1 + SLACK) < u:
+        return False
+    small = all(stage.labelled + w <= EXACT_ROWS for stage in stages)
+    return small and exact_last_level(stages, w, losses, Fraction(repr(delta))) >= u
+
+
+def last_level(stages: Sequence[Stage], w: int, losses: int, level: float, slack: float) -> float:
+    """Below the exact level if `slack` is below 1 by more than the rounding, or else above it."""
+    for labelled, batch, batch_losses, known, conceded in stages:
+        in_pool = known + max(losses - conceded, 0)
+        level = carry(level * slack, labelled, w, in_pool, batch, batch_losses)
+        if batch < labelled:  # Otherwise the level is one term, and a level of 1 is exact.
+            level *= slack
+    return level
+
+
+@kernel
+def carry(level: float, labelled: int, w: int, losses: int, batch: int, seen: int) -> float:
+    """The chance that the test at `level` rejects, given `seen` of the losses in the batch."""
+    if level < LEAST_LEVEL:
+        return 0.0
+    first, before = _working_losses(labelled, w, losses)
+    first_after, after = _working_losses(labelled - batch, w, losses - seen)
+    carried, tail = 0.0, 0.0
+    for h in range(max(first + len(before), first_after + len(after)) - 1, first_after - 1, -1):
+        chance = before[h - first] if 0 <= h - first < len(before) else 0.0
+        if level <= tail:
+            break
+        if h - first_after < len(after):
+            rejects = 1.0 if level >= tail + chance else (level - tail) / chance
+            carried += rejects * after[h - first_after]
+        tail += chance
+    return carried
+
+
+@kernel
+def _working_losses(labelled: int, w: int, losses: int) -> tuple[int, np.ndarray]:
+    """The hypergeometric chances of first, first + 1, ... of the losses lying on working rows."""
+    least, most = max(0, losses - labelled), min(w, losses)
+    low = high = min(max((w + 1) * (losses + 1) // (labelled + w + 2), least), most)  # The mode.
+    chances = np.empty(most + 1)
+    chances[low] = 1.0
+    while high < most and chances[high] > NEGLIGIBLE:
+        ratio = (losses - high) * (w - high) / ((high + 1) * (labelled - losses + high + 1))
+        chances[high + 1], high = chances[high] * ratio, high + 1
+    while low > least and chances[low] > NEGLIGIBLE:
+        ratio = low * (labelled - losses + low) / ((losses - low + 1) * (w - low + 1))
+        chances[low - 1], low = chances[low] * ratio, low - 1
+    total = 0.0
+    for h in range(low, high + 1):
+        total += chances[h]
+    for h in range(low, high + 1):
+        chances[h] /= total
+    return low, chances[low : high + 1]
+
+
+def exact_last_level(stages: Sequence[Stage], w: int, losses: int, level: Fraction) -> Fraction:
+    for labelled, batch, batch_losses, known, conceded in stages:
+        in_pool = known + max(losses - conceded, 0)
+        level = exact_carry(level, labelled, w, in_pool, batch, batch_losses)
+    return level
+
+
+def exact_carry(
+    level: Fraction, labelled: int, w: int, losses: int, batch: int, seen: int
+) -> Fraction:
+    """`carry`, by counting the choices of working rows."""
+
+    def choices(labelled: int, losses: int, h: int) -> int:
+        return comb(losses, h) * comb(labelled + w - losses, w - h)
+
+    allowed, rejected = level * comb(labelled + w, w), Fraction(0)
+    for h in range(min(w, losses), -1, -1):
+        if allowed <= 0:
+            break
+        if tied := choices(labelled, losses, h):
+            rejected += min(allowed / tied, 1) * choices(labelled - batch, losses - seen, h)
+            allowed -= tied
+    return rejected / comb(labelled - batch + w, w)

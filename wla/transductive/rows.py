@@ -1,0 +1,144 @@
+"""Callers' rows: arrays, sparse matrices, data frames, or lists of anything, such as texts.
+
+Each stays the kind of thing that it was, since that is what the caller's estimator expects.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from wla.errors import InputError
+from wla.transductive import frames
+
+# A square leaves the range of floats near 1e-308 and 1e308.
+TINY, HUGE, WIDEST_RATIO = 1e-100, 1e100, 1e140
+
+
+def matched(X_train: Any, X_work: Any) -> tuple[Any, Any]:
+    """Both sets of rows, the working rows in the kind and the columns of the training rows."""
+    train, work = _checked("X_train", X_train), _checked("X_work", X_work)
+    if isinstance(train, list) or frames.is_series(train):
+        return train, work
+    if isinstance(work, list):
+        work = _array("X_work", work)
+    if frames.is_frame(train) and frames.is_frame(work):
+        return train, frames.like(train, work)
+    if train.shape[1:] != work.shape[1:]:
+        if len(train.shape) == len(work.shape) == 2:
+            raise InputError(f"X_train has {train.shape[1]} columns but X_work has {work.shape[1]}")
+        raise _no_table(*(("X_train", train) if len(train.shape) != 2 else ("X_work", work)))
+    if is_sparse(train):
+        return train, work if is_sparse(work) else type(train)(dense(work))
+    return train, frames.named_like(train, dense(work)) if frames.is_frame(train) else dense(work)
+
+
+def stack(train: Any, work: Any) -> Any:
+    """The training rows followed by the `matched` working rows."""
+    if isinstance(train, np.ndarray):
+        return np.concatenate([train, work])
+    if isinstance(train, list):
+        return [*train, *frames.items(work)]
+    if is_sparse(train):
+        from scipy import sparse
+
+        return type(train)(sparse.vstack([train, work]))
+    return frames.stack(train, work)
+
+
+def take(rows: Any, positions: np.ndarray) -> Any:
+    """The rows at `positions`."""
+    if isinstance(rows, np.ndarray):
+        return np.ascontiguousarray(rows[positions])
+    if isinstance(rows, list):
+        return [rows[position] for position in positions]
+    if is_sparse(rows):
+        return rows.tocsr()[positions].asformat(rows.format)
+    return frames.take(rows, positions)
+
+
+def length(rows: Any) -> int:
+    return len(rows) if isinstance(rows, list) else rows.shape[0]
+
+
+def is_sparse(rows: Any) -> bool:
+    if isinstance(rows, np.ndarray | list):
+        return False
+    from scipy import sparse
+
+    return sparse.issparse(rows)
+
+
+def dense(rows: Any) -> np.ndarray:
+    if isinstance(rows, np.ndarray):
+        return rows
+    if isinstance(rows, list):
+        return _array("X_train", rows)
+    return rows.toarray() if is_sparse(rows) else frames.to_array(rows)
+
+
+def as_numbers(rows: Any, t: int) -> np.ndarray:
+    """Stacked rows as finite floats, scaled by a power of two if distances would leave range."""
+    rows = dense(rows)
+    try:
+        numbers = rows.astype(np.float64, casting="unsafe" if rows.dtype == object else "same_kind")
+    except (TypeError, ValueError):
+        raise InputError(
+            "X_train and X_work must hold real numbers only, with none missing; encode other "
+            "columns over all rows first, or give an estimator that takes them"
+        ) from None
+    if numbers.ndim != 2:
+        raise _no_table("X_train", numbers[:t])
+    sizes = np.abs(numbers)
+    largest = sizes.max()
+    if TINY < largest < HUGE:
+        return numbers
+    row, column = np.unravel_index(sizes.argmax(), sizes.shape)  # A NaN counts as the largest.
+    name, row = ("X_train", row) if row < t else ("X_work", row - t)
+    place = f"at row {row}, column {column}"
+    if not np.isfinite(largest):
+        raise InputError(f"{name} has a NaN or infinite value {place}")
+    typical = [np.median(values[values > 0]) for values in sizes.T if values.any()]
+    if min(typical, default=0) < largest / WIDEST_RATIO:
+        raise InputError(
+            f"{name} has a value of size {largest:g} {place}, beside which the distances between "
+            "other rows vanish; correct it, or scale the columns"
+        )
+    return np.ldexp(numbers, -np.frexp(largest)[1])
+
+
+def _checked(name: str, rows: Any) -> Any:
+    """One of the kinds above, with at least one row. Lists of numbers become arrays."""
+    if isinstance(rows, list | tuple):
+        rows = _numbers_or_list(rows)
+    elif type(rows) is not np.ndarray and not is_sparse(rows):
+        if np.ma.is_masked(rows):
+            raise InputError(f"{name} has masked values; fill them in first")
+        rows = frames.eager(name, rows)
+        if not frames.is_frame(rows) and not frames.is_series(rows):
+            rows = _array(name, rows)
+    if not isinstance(rows, list) and (0 in rows.shape or not rows.shape):
+        raise _no_table(name, rows)
+    return rows
+
+
+def _numbers_or_list(rows: Sequence) -> np.ndarray | list:
+    if not any(isinstance(row, str) for row in rows):  # An array pads texts to the longest one.
+        with suppress(ValueError):  # Rows may differ in length.
+            if (array := np.asarray(rows)).dtype.kind in "biufc":
+                return array
+    return list(rows)
+
+
+def _array(name: str, rows: Any) -> np.ndarray:
+    try:
+        return np.asarray(rows)
+    except ValueError:
+        raise InputError(f"the rows of {name} must all have the same length") from None
+
+
+def _no_table(name: str, rows: Any) -> InputError:
+    return InputError(
+        f"{name} must be a table with at least one row and one column, not of shape {rows.shape}"
+    )
