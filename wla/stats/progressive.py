@@ -120,6 +120,8 @@ def exact_carry(
         if allowed <= 0:
             break
         if tied := choices(labelled, losses, h):
-            rejected += min(allowed / tied, 1) * choices(labelled - batch, losses - seen, h)
+            rejected += min(allowed / tied, Fraction(1)) * choices(
+                labelled - batch, losses - seen, h
+            )
             allowed -= tied
     return rejected / comb(labelled - batch + w, w)

@@ -98,7 +98,7 @@ class Estimator(Classifier):
         present, ranks = np.unique(known, return_inverse=True)
         names = label_array([self._classes[number] for number in present])
         by_name = {name: number for number, name in enumerate(self._classes)}
-        by_rank = dict(enumerate(present.tolist()))
+        by_rank: dict[Hashable, int] = dict(enumerate(present.tolist()))
         y, numbers = (names[ranks], by_name) if _are_usable(names) else (ranks, by_rank)
         if len(present) == 1:  # Many estimators refuse a single class.
             return Fit(DummyClassifier().fit(rows, y), numbers)
