@@ -19,5 +19,5 @@ splits: 21 # Holdout splits of each data set in the tree experiment.
 data_dir: null # A folder of CSV files for the tree experiment.
 
 output: null # By default a new folder under outputs/.
-workers: 1
+workers: null # Processes; by default one, and every usable core once a run proves long.
 scheduler: null # The address of a Dask scheduler.

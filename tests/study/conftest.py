@@ -12,7 +12,7 @@ import pytest
 
 from wla import reports
 from wla.cli import main
-from wla.study import executors
+from wla.study.executors import local
 
 ROOT = Path(__file__).parents[2]
 
@@ -53,6 +53,7 @@ def wla(capsys, monkeypatch):
     def run(command, *, report=False):
         with monkeypatch.context() as patch:
             patch.setattr("wla.study.runner.PROGRESS_DELAY", 1e9)
+            patch.setattr(local, "usable_cores", lambda: 1)  # However slow this machine is.
             if not report:
                 patch.setattr(reports, "build", lambda folder: "")
             return Ran(main(shlex.split(command)), *capsys.readouterr())
@@ -73,16 +74,18 @@ def ok(wla):
 @pytest.fixture
 def computed(monkeypatch):
     """Grows by the (filter, delta, trial) of each bound that this process computes."""
-    seen, compute = [], executors.compute
+    seen, compute = [], local.compute
 
     def spy(block):
         result = compute(block)
         for condition, span in block.trials.items():
             done = span[: len(result.outcomes.get(condition.key, ()))]
-            seen.extend((condition.method.filter.name, condition.delta, number) for number in done)
+            seen.extend(
+                (condition.method.component.name, condition.delta, number) for number in done
+            )
         return result
 
-    monkeypatch.setattr(executors, "compute", spy)
+    monkeypatch.setattr(local, "compute", spy)
     return seen
 
 

@@ -10,6 +10,7 @@ from wla.cli import experiments
 from wla.cli.request import read
 from wla.filters import BY_NAME
 from wla.papers.bax_callejas.published import MARGINS
+from wla.study.executors import local
 
 CONF = experiments.bundled("conf")
 
@@ -28,7 +29,7 @@ def cells(command):
 def test_every_filter_is_an_option_with_its_own_defaults(name):
     (cell,) = read([f"filter={name}"]).study.conditions
     config = yaml.safe_load((CONF / "filter" / f"{name}.yaml").read_text())
-    assert cell.method.filter.value == BY_NAME[name]()
+    assert cell.method.component.value == BY_NAME[name]()
     assert config.keys() - {"_target_"} == inspect.signature(BY_NAME[name]).parameters.keys()
     assert cell.method.ties == ("independent" if BY_NAME[name].from_paper else "shared")
 
@@ -143,7 +144,7 @@ def test_trees_are_stored_once_and_without_local_paths(ok, wla, monkeypatch):
     assert {row["dataset"] for row in first} == {"adult", "shuttle"}
     assert str(Path.cwd()) not in str(manifest("out"))
     with monkeypatch.context() as patch:
-        patch.delattr("wla.papers.langford.experiment.run")
+        patch.delattr(local, "compute")
         ok(command)
     assert rows("out", "tree_trials.csv") == first
 

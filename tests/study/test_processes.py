@@ -16,8 +16,8 @@ from tests.study.folders import blocks, snapshot, trials, wait_until
 SWEEP = "-m dataset=cube_xor filter=mine.Watched,sampled delta=0.1,0.2 t=20 w=2 trials=600"
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 IMPATIENT = """
-import wla.cli, wla.study.executors
-wla.study.executors.CONNECT_SECONDS = 2
+import wla.cli, wla.study.executors.cluster
+wla.study.executors.cluster.CONNECT_SECONDS = 2
 raise SystemExit(wla.cli.main())
 """
 _expected = []
@@ -145,7 +145,7 @@ def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, expecte
 
 
 def test_an_unreachable_scheduler_loses_nothing(ok, wla, monkeypatch):
-    monkeypatch.setattr("wla.study.executors.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("wla.study.executors.cluster.CONNECT_SECONDS", 0.3)
     ok("filter=loo trials=2 output=out")
     before = snapshot("out")
     with socket.socket() as reserved:  # Bound and not listening, so the port stays closed.

@@ -68,10 +68,11 @@ def test_more_budget_never_loosens_a_trials_bound(ok):
 def test_cross_validation_claims_the_normal_interval(number):
     condition = first_condition("dataset=cube_xor w=50 filter=cv")
     trial = Trial(condition.setting, number)
-    folds = [trial.train[start::10] for start in range(10)]
+    shuffled = [np.flatnonzero((row == trial.dataset.X).all(axis=1))[0] for row in trial.judged.X]
+    folds = [np.array(shuffled)[trial.judged.train[start::10]] for start in range(10)]
     e = sum(naive_errors(trial.dataset, np.setdiff1d(trial.train, f), f) for f in folds) / 100
     rate = e + 1.2815515655 * sqrt(e * (1 - e) / 100)
-    (outcome,) = trial.run(condition.method, [0.1])
+    (outcome,) = condition.method.component.value.run(trial, condition.method, [0.1])
     assert outcome.bound / 50 <= rate < (outcome.bound + 1) / 50
 
 
@@ -88,5 +89,5 @@ def test_the_limit_is_the_holdout_bound_on_the_spare_rows(number):
         ways = sum(comb(seen + k, j) * comb(40 - seen - k, 10 - j) for j in range(k, 11))
         return Fraction(ways, comb(40, 10))
 
-    (outcome,) = trial.run(condition.method, [0.1])
+    (outcome,) = condition.method.component.value.run(trial, condition.method, [0.1])
     assert outcome.bound == max(k for k in range(11) if tail(k) > Fraction(1, 10))

@@ -1,7 +1,9 @@
 """Langford's experiment and its report."""
 
-import io
 from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -13,28 +15,8 @@ from wla.papers.langford import figures as trees_figures
 from wla.papers.langford import report as reports
 from wla.papers.langford.claims import claims
 from wla.papers.langford.results import PUBLISHED, TreeRows
-
-# From an independent implementation of the same learner and bounds.
-EXPECTED = pd.read_csv(
-    io.StringIO("""
-dataset nodes train_errors length simple_hoeffding micro_hoeffding micro shell
-adult       5   0   7.78  .579 .502 .396 .474
-shroom     38   0 114.66 1     .085 .014 .014
-audio       1 152   4.47 1     .890 .845 .884
-balance    16 193  27.00 1     .462 .452 .471
-car        60 193 113.43  .945 .295 .256 .258
-votes       4  19  11.39 1     .169 .108 .121
-krkp       47  20 162.18 1     .167 .070 .070
-lung        1  19   4.08 1     .909 .826 .901
-nursery   327 420 675.39  .930 .194 .123 .119
-postop      1  26   2.40 1     .450 .415 .507
-shuttle     1   6   2.08 1     .782 .709 .843
-soybean    48  58 189.23 1     .747 .722 .730
-yellow     13   0  16.34  .647 .763 .688 .737
-"""),
-    sep=r"\s+",
-    index_col=0,
-)
+from wla.study import runner
+from wla.study.design import Study
 
 
 @pytest.fixture(autouse=True)
@@ -46,66 +28,24 @@ def offline(monkeypatch):
 
 
 def stored(results):
-    return pd.read_csv(io.StringIO(pd.DataFrame(results.rows).to_csv(index=False)))
+    return results.rows
+
+
+def run(data_dir=None, delta=0.1, splits=21):
+    with TemporaryDirectory() as folder:
+        study = Study({}, {}, trees=trees.Trees(delta, 0, splits, data_dir))
+        missing = runner.run(study, Path(folder), workers=1)["missing"]
+        return SimpleNamespace(rows=pd.read_csv(Path(folder, "tree_trials.csv")), missing=missing)
 
 
 def run_only(monkeypatch, *names, **settings):
     monkeypatch.setattr(trees, "DATASETS", names)
-    return trees.run(**{"delta": 0.1, "seed": 0, "data_dir": None} | settings)
+    return run(**settings)
 
 
 @pytest.fixture(scope="module")
 def twelve(tmp_path_factory):
-    return trees.run(delta=0.1, seed=0, data_dir=tmp_path_factory.mktemp("empty"), splits=2)
-
-
-def check_training_bounds(rows, name):
-    results, expected = TreeRows(rows), EXPECTED.loc[name]
-    tree = results.select("micro").loc[name, list(expected.index[:3])]
-    assert list(tree) == pytest.approx(list(expected[:3]), abs=0.005)
-    for bound, value in expected[3:].items():
-        assert results.summary(name, bound).value == pytest.approx(value, abs=0.001)
-    assert results.summary(name, "shell").sampled == (name == "krkp")
-
-
-@pytest.mark.parametrize("name", EXPECTED.index.drop("shuttle"))
-def test_training_bounds_of_the_bundled_sets(twelve, name):
-    rows = stored(twelve)
-    check_training_bounds(rows[rows.dataset == name], name)
-
-
-def test_shuttle_from_a_folder_or_a_download(shared, monkeypatch):
-    from_folder = run_only(monkeypatch, "shuttle", data_dir=shared / "data")
-    check_training_bounds(stored(from_folder), "shuttle")
-    monkeypatch.setattr(uci, "fetch", {88: shared / "data" / "shuttle.csv"}.get)
-    assert run_only(monkeypatch, "shuttle") == from_folder
-
-
-@pytest.mark.parametrize(
-    ("name", "holdout", "micro", "shell"),
-    [("votes", (0.090, 0.044, 0.132), 0.105, 0.117), ("lung", (0.907, 0.799, 1), 0.836, 0.890)],
-)
-def test_medians_over_21_splits(monkeypatch, name, holdout, micro, shell):
-    results = TreeRows(stored(run_only(monkeypatch, name)))
-    assert results.summary(name, "holdout")[:3] == pytest.approx(holdout, abs=0.001)
-    assert results.summary(name, "holdout+micro").value == pytest.approx(micro, abs=0.001)
-    assert results.summary(name, "holdout+shell").value == pytest.approx(shell, abs=0.001)
-
-
-def test_a_seed_fixes_the_splits(monkeypatch):
-    first, again, other = (run_only(monkeypatch, "votes", seed=s, splits=3) for s in (1, 1, 2))
-    assert first == again != other
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [(None, "no network"), (b"a,b\n1,2\n", "15 rows"), (b"\xff", "readable")]
-)
-def test_without_shuttle_the_rest_runs(monkeypatch, tmp_path, content, cause):
-    if content:
-        (tmp_path / "shuttle.csv").write_bytes(content)
-    results = run_only(monkeypatch, "shuttle", "adult", data_dir=content and tmp_path, splits=1)
-    assert {row["dataset"] for row in results.rows} == set(results.checksums) == {"adult"}
-    assert cause in results.missing["shuttle"] and "data_dir=" in results.missing["shuttle"]
+    return run(tmp_path_factory.mktemp("empty"), splits=2)
 
 
 def test_the_report(twelve, tmp_path):

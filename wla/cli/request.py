@@ -24,7 +24,7 @@ OPEN_KEYS = (*SINGLE_KEYS, "seed", "budget", "max_fits")
 class Request:
     study: Study
     output: Path | None
-    workers: int
+    workers: int | None
     scheduler: str | None
 
 
@@ -47,9 +47,6 @@ def read(arguments: list[str]) -> Request:
     trees = _trees(common) if experiments.trees else None
     if experiments.names:
         jobs = [job for sweep in experiments.sweeps for job in composer.jobs(sweep | given)]
-    workers = check_count("workers", common["workers"])
-    if common["scheduler"] and workers > 1:
-        raise InputError("give workers= or scheduler=, not both: a cluster has its own workers")
     conditions = assemble.conditions(jobs)
     if not conditions and not trees:
         raise InputError(f"experiment {experiments.names[0]} lists no sweeps")
@@ -59,7 +56,7 @@ def read(arguments: list[str]) -> Request:
         experiments=experiments.names,
         trees=trees,
     )
-    return Request(study, _path(common["output"]), workers, common["scheduler"])
+    return Request(study, _path(common["output"]), common["workers"], common["scheduler"])
 
 
 def _check_scope(given: Overrides, experiments: Experiments) -> None:

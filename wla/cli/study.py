@@ -1,18 +1,16 @@
 """`wla KEY=VALUE ...`: run a study, a sweep or an experiment, and report on it."""
 
-import os
 import secrets
 import shlex
 import sys
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import yaml
 
 from wla import reports
 from wla.cli import HELP, config, experiments, fail
-from wla.cli.request import Request, read
+from wla.cli.request import read
 from wla.jit import on_first_compile, plain_interrupts
 from wla.study import executors, runner, store
 from wla.study.manifest import draft
@@ -22,8 +20,6 @@ def main(argv: list[str]) -> int:
     if not argv or {"-h", "--help"} & set(argv):
         print(_help())
         return 0
-    # Trials are many and small, so threads inside scikit-learn only get in the workers' way.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     show = "--cfg" in argv
     request = read([argument for argument in argv if not show or argument not in ("--cfg", "job")])
     manifest = draft(request.study)
@@ -32,13 +28,12 @@ def main(argv: list[str]) -> int:
         return 0
     folder = request.output or _new_folder()
     try:
-        with (
-            plain_interrupts(),
-            store.claim(folder, manifest),
-            on_first_compile(_announce_compiling),
-        ):
-            manifest = runner.run(request.study, manifest, folder, _executor(request))
-            text = reports.build(folder)
+        with plain_interrupts(), on_first_compile(_announce_compiling):
+            manifest = runner.run(
+                request.study, folder, workers=request.workers, scheduler=request.scheduler
+            )
+            with store.lock(folder):
+                text = reports.build(folder)
     except KeyboardInterrupt:
         return fail(f"interrupted{_how_to_continue(folder)}", 130)
     except executors.LostWorkers as error:
@@ -55,14 +50,6 @@ def main(argv: list[str]) -> int:
         count = f"{len(failed)} of {len(manifest['cells'])} cells failed"
         return fail(f"{count}, first {failed[0]['cell']}: {failed[0]['error']}", 1)
     return 0
-
-
-def _executor(request: Request) -> runner.Executor:
-    if request.scheduler:
-        return partial(executors.on_cluster, address=request.scheduler)
-    if request.workers > 1:
-        return partial(executors.in_processes, workers=request.workers)
-    return executors.in_this_process
 
 
 def _new_folder() -> Path:

@@ -32,9 +32,14 @@ def checksum(name: str) -> str:
 
 def load(name: str) -> tuple[list[str], np.ndarray]:
     """A set's column names and its rows, as strings with the label last."""
+    columns, *rows = lines(name)
+    return columns, np.array(rows)
+
+
+def lines(name: str) -> list[list[str]]:
+    """The header and the rows, as plain lists."""
     expected = checksum(name)
     content = gzip.decompress((FOLDER / f"{name}.csv.gz").read_bytes())
     if hashlib.sha256(content).hexdigest() != expected:
         raise InputError(f"the bundled data set {name} does not match its checksum; reinstall wla")
-    columns, *rows = csv.reader(io.StringIO(content.decode()))
-    return columns, np.array(rows)
+    return list(csv.reader(io.StringIO(content.decode())))

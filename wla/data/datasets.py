@@ -170,6 +170,8 @@ def _numbers(name: str, X: Any) -> np.ndarray:
         raise InputError(f"{advice} ({error}); turn categories into 0/1 columns first") from None
     if table.ndim != 2 or not table.size:
         raise InputError(f"{advice}, and its shape is {table.shape}")
+    if np.isinf(table).any():  # NaN may stay, since some estimators take it.
+        raise InputError(f"X of {name} holds an infinite value")
     return table
 
 

@@ -13,12 +13,14 @@ from wla.render.section import Section
 from wla.render.table import Table, write_csv
 from wla.reports import single, sweep
 from wla.reports.summary import write_summary
+from wla.study.manifest import all_versions
 from wla.study.results import Results, read_results
-from wla.study.store import TREE_TRIALS, TRIALS, read_manifest
+from wla.study.store import TREE_TRIALS, TRIALS, check_rows, read_manifest
 
 
 def rebuild(folder: Path) -> str:
     manifest = read_manifest(folder)
+    check_rows(folder, manifest)
     results = _results(manifest, folder)
     write_summary(results, folder)
     parts = _trial_parts(manifest, results, folder)
@@ -82,7 +84,9 @@ def _failures(manifest: dict[str, Any]) -> list[Chapter]:
 
 
 def _provenance(manifest: dict[str, Any]) -> Section:
-    versions = ", ".join(f"{name} {version}" for name, version in manifest["versions"].items())
+    versions = ", ".join(
+        f"{name} {' and '.join(found)}" for name, found in all_versions(manifest).items()
+    )
     return Section(
         "How this was made",
         f"With {versions}. manifest.json has the settings, the seed and the "

@@ -1,22 +1,27 @@
 """Blocks: consecutive trials of one setting, the unit that is computed and stored."""
 
+import pickle
+import sys
 import time
 import traceback
-from collections import defaultdict
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
+from threadpoolctl import ThreadpoolController
+
+from wla import progress
 from wla.errors import InputError
-from wla.study.design import Condition, Method, Setting, Study
-from wla.study.trial import Outcome, Trial
+from wla.study import versions
 
 # A slow block comes back unfinished after this long, so that its progress is stored and shown.
 SLICE_SECONDS = 2
 
-# A block's outcomes in the order of its trials, by the key of their condition.
-Outcomes = dict[str, list[Outcome]]
+# What each trial gave, in a form that JSON holds: in order, by the key of their condition.
+Outcomes = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -36,90 +41,113 @@ class Failure:
         return cls(f"{type(error).__name__}: {message} ({where})", bad_input=False)
 
 
+Failures = dict[str, Failure]
+
+
+class Named(Protocol):
+    """What a block needs of a condition: a key to store it under, and a label to show."""
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def label(self) -> str: ...
+
+
+Member = TypeVar("Member", bound=Named)
+
+
 @dataclass(frozen=True)
-class Block:
-    name: str
-    setting: Setting
-    trials: dict[Condition, range]
+class Block(ABC, Generic[Member]):
+    """The `trials` of each condition that are left to compute, out of those numbered `whole`."""
+
+    group: str  # The same for all blocks of one setting.
+    whole: range
+    trials: dict[Member, range]
+
+    @abstractmethod
+    def steps(self, outcomes: Outcomes, failures: Failures) -> Iterator[None]:
+        """Append each trial's outcome, or note a failure. Yield wherever it is safe to stop."""
+
+    def own_modules(self) -> Iterable[str]:
+        """The names of the user's modules that the block needs."""
+        return ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}-{self.whole[0]:07d}-{self.whole[-1]:07d}"
+
+    def __len__(self) -> int:
+        return sum(map(len, self.trials.values()))
 
     def numbers(self) -> range:
         spans = self.trials.values()
         return range(min(span.start for span in spans), max(span.stop for span in spans))
 
-    def without(self, done: Outcomes) -> "Block":
-        """What is left of this block to compute."""
+    def without(self, stored: Outcomes, failures: Failures) -> Self:
+        """What is left, given the outcomes from the start of the whole block."""
+        done = {key: self.whole.start + len(found) for key, found in stored.items()}
+        return self.from_trial(done, failures)
+
+    def from_trial(self, first: dict[str, int], failures: Failures) -> Self:
         left = {
-            condition: span[len(done.get(condition.key, ())) :]
+            condition: range(max(span.start, first.get(condition.key, 0)), span.stop)
             for condition, span in self.trials.items()
+            if condition.key not in failures
         }
         return replace(self, trials={condition: span for condition, span in left.items() if span})
 
+    def packed(self, *, modules: bool = True) -> bytes:
+        """A pickle for another process, with the user's `modules` in case it cannot import them."""
+        import cloudpickle
+
+        own = [sys.modules[name] for name in self.own_modules()] if modules else []
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps(self)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"a filter or classifier cannot be sent to other processes ({error}); use workers=1"
+            ) from None
+        finally:
+            for module in own:
+                cloudpickle.unregister_pickle_by_value(module)
+
 
 class Computed(NamedTuple):
-    """Outcomes that follow those stored under `name`, and the conditions that failed."""
+    """A slice of the block called `name`, and the conditions that failed in it."""
 
     name: str
+    offsets: dict[str, int]  # Where in the whole block each condition's outcomes begin.
     outcomes: Outcomes
-    failures: dict[str, Failure]
+    failures: Failures
+    versions: versions.Versions
 
     def rest_of(self, block: Block) -> Block:
-        going = {c: span for c, span in block.trials.items() if c.key not in self.failures}
-        return replace(block, trials=going).without(self.outcomes)
-
-
-def blocks(study: Study, skip: dict[str, Failure]) -> Iterator[Block]:
-    """The study's blocks, less the conditions whose keys are in `skip` as each is reached."""
-    settings: dict[Setting, dict[Condition, int]] = defaultdict(dict)
-    for condition, trials in study.conditions.items():
-        settings[condition.setting][condition] = trials
-    for setting, conditions in settings.items():
-        # Large enough that storing costs little, small enough that many workers can share the work.
-        quick = setting.w <= 20 and setting.classifier.value is None and not setting.predictions
-        size = 100 if quick else 10
-        for start in range(0, max(conditions.values()), size):
-            spans = {
-                condition: range(start, min(start + size, trials))
-                for condition, trials in conditions.items()
-                if trials > start and condition.key not in skip
-            }
-            if spans:
-                name = f"{setting.key}-{start:07d}-{start + size - 1:07d}"
-                yield Block(name, setting, spans)
+        first = {
+            key: block.whole.start + self.offsets[key] + len(found)
+            for key, found in self.outcomes.items()
+        }
+        return block.from_trial(first, self.failures)
 
 
 def compute(block: Block) -> Computed:
     """Run a block, or its start. A condition that fails is dropped, and the others go on."""
-    outcomes: Outcomes = {condition.key: [] for condition in block.trials}
-    failures: dict[str, Failure] = {}
-    methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
-    for condition, span in block.trials.items():
-        methods[condition.method].append((condition, span))
-
-    def run(trial: Trial, conditions: list[Condition]) -> None:
-        try:
-            found = trial.run(conditions[0].method, [condition.delta for condition in conditions])
-        except SystemError:  # Numba's form of Ctrl-C, and never the condition's fault.
-            raise
-        except Exception as error:
-            if len(conditions) == 1:
-                failures[conditions[0].key] = Failure.of(error)
-            else:  # One delta may be to blame.
-                for condition in conditions:
-                    run(trial, [condition])
-        else:
-            for condition, outcome in zip(conditions, found, strict=True):
-                outcomes[condition.key].append(outcome)
-
+    offsets = {c.key: span.start - block.whole.start for c, span in block.trials.items()}
+    outcomes: Outcomes = {key: [] for key in offsets}
+    failures: Failures = {}
     deadline = time.monotonic() + SLICE_SECONDS
-    for number in block.numbers():
-        try:
-            trial = Trial(block.setting, number)
-        except InputError as error:
-            return Computed(block.name, {}, dict.fromkeys(outcomes, Failure.of(error)))
-        for members in methods.values():
-            if due := [c for c, span in members if number in span and c.key not in failures]:
-                run(trial, due)
-        if time.monotonic() > deadline:
-            break
+    # One thread wherever it runs: more would fight the other workers, and round sums differently.
+    with _thread_pools(len(sys.modules)).limit(limits=1), progress.hidden():
+        for _ in block.steps(outcomes, failures):
+            if time.monotonic() > deadline:
+                break
     kept = {key: found for key, found in outcomes.items() if found and key not in failures}
-    return Computed(block.name, kept, failures)
+    return Computed(block.name, offsets, kept, failures, versions.installed())
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the pools of BLAS and OpenMP is slow, and only an import brings a new one."""
+    return ThreadpoolController()

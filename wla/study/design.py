@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from wla.data.datasets import Dataset
+from wla.study.series import Experiment
 
 COLUMNS = (
     *("dataset", "classifier", "filter", "partitions", "options", "ties"),
@@ -25,7 +26,7 @@ def spell(options: dict[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Component:
-    """A filter or a classifier: the object, and the configuration that it was built from."""
+    """A filter, rival or classifier: the object, and the configuration that it was built from."""
 
     name: str
     value: Any = field(compare=False)
@@ -60,7 +61,7 @@ class Setting:
 class Method:
     """How a bound is computed. One search by a method serves every delta."""
 
-    filter: Component
+    component: Component  # A filter, or a rival.
     ties: str
     # `budget` and `max_fits`, where they were given.
     limits: dict[str, Any] = field(hash=False)
@@ -68,7 +69,7 @@ class Method:
     @cached_property
     def stream(self) -> int:
         """The key of its randomness. Ties and limits are left out, so that they compare fairly."""
-        return int(digest(self.filter.config), 16)
+        return int(digest(self.component.config), 16)
 
 
 @dataclass(frozen=True)
@@ -79,26 +80,30 @@ class Condition:
 
     @cached_property
     def columns(self) -> dict[str, Any]:
-        """How the condition is labelled in results."""
+        """How results label it. Labels are for people: programs read `definition`."""
         setting, method = self.setting, self.method
         options = {
             key: value
-            for key, value in (method.filter.config | method.limits).items()
+            for key, value in (method.component.config | method.limits).items()
             if key != "_target_" and value is not None and value is not False
         }
         partitions = options.pop("partitions", None)
         labels = (
             *(setting.dataset.name, setting.classifier_name),
-            *(method.filter.name, partitions, spell(options), method.ties),
+            *(method.component.name, partitions, spell(options), method.ties),
             *(setting.t, setting.w, self.delta, setting.seed),
         )
         return dict(zip(COLUMNS, labels, strict=True))
+
+    @cached_property
+    def label(self) -> str:
+        return describe(self.columns)
 
     @property
     def components(self) -> dict[str, Component]:
         setting = self.setting
         second = {"predictions": setting.predictions} if setting.predictions else {}
-        return {"filter": self.method.filter, "classifier": setting.classifier} | second
+        return {"filter": self.method.component, "classifier": setting.classifier} | second
 
     @cached_property
     def definition(self) -> dict[str, Any]:
@@ -126,7 +131,7 @@ class Study:
     # The resolved configuration, for the record.
     settings: dict[str, Any]
     experiments: list[str] = field(default_factory=list)
-    trees: Any = None
+    trees: Experiment | None = None
 
     @property
     def swept(self) -> list[str]:

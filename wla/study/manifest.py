@@ -1,13 +1,13 @@
 """The record of what a folder's results were computed from, and what may be added to them."""
 
-import platform
-from importlib import metadata
+from collections import defaultdict
 from typing import Any
 
+from wla.study.blocks import Block
 from wla.study.design import COLUMNS, Study, describe, spell
+from wla.study.versions import Versions, installed
 
 FORMAT_VERSION = 1
-PACKAGES = ("wla", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib", "hydra-core")
 
 Manifest = dict[str, Any]
 # What reports read.
@@ -16,19 +16,18 @@ REQUIRED = {"experiments": list, "cells": list, "failed": list, "missing": dict,
 
 def draft(study: Study) -> Manifest:
     """The manifest of a study that has yet to run. Where and how it runs is left out."""
-    trees = study.trees and {key: getattr(study.trees, key) for key in ("delta", "seed", "splits")}
     return {
         "format_version": FORMAT_VERSION,
         "finished": False,
         "experiments": study.experiments,
         "settings": study.settings,
-        "trees": trees,
+        "trees": study.trees and study.trees.settings(),
         "swept": study.swept,
         "failed": [],
         "missing": {},
         "checksums": {dataset.name: dataset.checksum for dataset in study.datasets},
         "notes": {dataset.name: dataset.notes for dataset in study.datasets if dataset.notes},
-        "versions": _versions(),
+        "versions": installed(),
         "cells": [
             condition.columns | {"trials": trials, "definition": condition.definition}
             for condition, trials in study.conditions.items()
@@ -39,7 +38,7 @@ def draft(study: Study) -> Manifest:
 def conflict(old: Manifest, new: Manifest) -> str | None:
     """Why the run that `new` describes cannot continue the one that `old` does, if it cannot."""
     if old["versions"].get("wla") != new["versions"].get("wla"):
-        return f"it was made by wla {old['versions'].get('wla')}"
+        return f"it was made by wla {old['versions'].get('wla')}, not {new['versions']['wla']}"
     before, after = (
         {describe(condition): condition for condition in m["cells"]} for m in (old, new)
     )
@@ -49,11 +48,12 @@ def conflict(old: Manifest, new: Manifest) -> str | None:
         return f"different settings: {_difference(before, after)}"
     if old["trees"] != new["trees"]:
         return f"different settings: its trees have {spell(old['trees'] or {})}"
-    for name, checksum in old["checksums"].items():
-        if new["checksums"].get(name, checksum) != checksum:
-            return f"the data of {name} have changed"
-        if name in new["missing"]:
-            return f"it has results for {name}, whose data are missing now"
+    for kind in ("checksums", "tree_checksums"):
+        for name, checksum in old.get(kind, {}).items():
+            if name in new["missing"] and kind == "tree_checksums":
+                return f"it has results for {name}, whose data are missing now"
+            if new[kind].get(name, checksum) != checksum:
+                return f"the data of {name} have changed"
     failed = {failure["cell"] for failure in old["failed"]}
     for label, condition in before.items():
         if condition["definition"] != after[label]["definition"] and label not in failed:
@@ -73,11 +73,40 @@ def _difference(before: dict[str, Any], after: dict[str, Any]) -> str:
     return f"only one of the two runs has {min(before.keys() ^ after.keys())}"
 
 
-def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in PACKAGES:
-        try:
-            versions[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:
-            continue
-    return versions
+class Provenance:
+    """Which versions made which trials, gathered block by block in the order of the rows."""
+
+    def __init__(self) -> None:
+        self._spans: dict[tuple, dict[str, list[range]]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, block: Block, makers: list[tuple[Versions, dict[str, int]]]) -> None:
+        """`makers` has the versions of each slice of the block, and its counts of trials."""
+        for condition, left in block.trials.items():
+            for versions, counts in makers:
+                count = counts.get(condition.key, 0)
+                made, left = left[:count], left[count:]
+                if made:
+                    spans = self._spans[tuple(versions.items())][condition.label]
+                    start = spans.pop().start if spans and spans[-1].stop == made[0] else made[0]
+                    spans.append(range(start, made.stop))
+
+    def entries(self) -> Manifest:
+        """For the manifest: the versions behind the first row, and any others with their trials."""
+        made = [
+            {
+                "versions": dict(versions),
+                "trials": {label: [[s[0], s[-1]] for s in spans] for label, spans in by.items()},
+            }
+            for versions, by in self._spans.items()
+        ]
+        return {"versions": made[0]["versions"], "other_versions": made[1:]} if made else {}
+
+
+def all_versions(manifest: Manifest) -> dict[str, list[str]]:
+    """Each package, with every version of it that made some of the rows."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for made in (manifest, *manifest.get("other_versions", ())):
+        for package, version in made["versions"].items():
+            if version not in found[package]:
+                found[package].append(version)
+    return dict(found)

@@ -1,26 +1,29 @@
-"""What the tightness study measures bounds against. Neither is a filter."""
+"""What bounds are measured against. A rival rejects no guesses, and may see more than a filter."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from math import floor, sqrt
 from statistics import NormalDist
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from wla.errors import InputError
 from wla.stats.hypergeometric import most_errors
-
-if TYPE_CHECKING:
-    from wla.study.trial import Trial
+from wla.study.design import Method
+from wla.study.trial import Outcome, Trial
 
 
 class Rival(ABC):
     default_ties: str
 
+    def run(self, trial: Trial, method: Method, deltas: Sequence[float]) -> list[Outcome]:
+        predictions, claims = self.claims(trial, method, deltas)
+        errors = trial.errors(predictions, trial.work)
+        return [Outcome(errors, claim, 1, method.component.name) for claim in claims]
+
     @abstractmethod
     def claims(
-        self, trial: "Trial", deltas: Sequence[float], ties: str, rng: np.random.Generator
+        self, trial: Trial, method: Method, deltas: Sequence[float]
     ) -> tuple[np.ndarray, list[int]]:
         """Predictions for the working rows, and the most errors claimed for them at each delta."""
 
@@ -32,21 +35,22 @@ class CrossValidation(Rival):
     FOLDS = 10
 
     def claims(
-        self, trial: "Trial", deltas: Sequence[float], ties: str, rng: np.random.Generator
+        self, trial: Trial, method: Method, deltas: Sequence[float]
     ) -> tuple[np.ndarray, list[int]]:
-        t, w = len(trial.train), len(trial.work)
+        problem = trial.judged
+        t, w, train = problem.t, problem.w, problem.train
         if t < 2:
             raise InputError(f"t must be at least 2 for cross-validation, not {t}")
-        folds = np.arange(t) % self.FOLDS  # The rows are in random order already.
         errors = 0
-        for fold in range(min(self.FOLDS, t)):
-            rest, held = trial.train[folds != fold], trial.train[folds == fold]
-            errors += trial.errors(trial.predict(rest, held), held)
+        for start in range(min(self.FOLDS, t)):
+            fold = train[start :: self.FOLDS]  # A problem's rows are in random order.
+            predicted = problem.predict(problem.labels, np.concatenate([fold, problem.work]))
+            errors += int(np.count_nonzero(predicted[:-w] != problem.labels[fold]))
         spread = sqrt(errors * (t - errors) / t)
         # A count exceeds w * rate exactly when it exceeds the floor of that, so rounding down
         # leaves the failures as they are.
         counts = [floor(w * (errors - NormalDist().inv_cdf(d) * spread) / t) for d in deltas]
-        return trial.predict(trial.train, trial.work), [min(max(c, 0), w) for c in counts]
+        return problem.predictions, [min(max(count, 0), w) for count in counts]
 
 
 class Limit(Rival):
@@ -55,14 +59,16 @@ class Limit(Rival):
     default_ties = "shared"
 
     def claims(
-        self, trial: "Trial", deltas: Sequence[float], ties: str, rng: np.random.Generator
+        self, trial: Trial, method: Method, deltas: Sequence[float]
     ) -> tuple[np.ndarray, list[int]]:
-        t, w = len(trial.train), len(trial.work)
-        spare = np.delete(np.arange(len(trial.dataset.y)), np.r_[trial.train, trial.work])
+        setting, rng, w = trial.setting, trial.rng(method), len(trial.work)
+        drawn = np.concatenate([trial.train, trial.work])
+        spare = np.delete(np.arange(len(trial.dataset.y)), drawn)
         if not len(spare):
             raise InputError(f"filter=limit needs t + w below the rows of {trial.dataset.name}")
-        extra = rng.permutation(spare)[:t]
-        predictions = trial.predict(trial.train, np.r_[trial.work, extra])
+        extra = rng.permutation(spare)[: setting.t]
+        rows = np.concatenate([trial.work, extra])
+        predictions = trial.pose(setting.predictions or setting.classifier, rows).predictions
         errors = trial.errors(predictions[w:], extra)
-        u = 1.0 if ties == "none" else 1.0 - rng.random()
+        u = 1.0 if method.ties == "none" else 1.0 - rng.random()
         return predictions[:w], [int(most_errors(errors, len(extra), w, d, u)) for d in deltas]

@@ -1,26 +1,24 @@
-"""Running a study in a claimed folder: compute what is not stored, then write the trials out."""
+"""Running a study in a folder: compute the blocks that are not stored, then write the rows out."""
 
-import hashlib
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from wla.errors import InputError
-from wla.study import store
-from wla.study.blocks import Block, Computed, Failure, blocks
-from wla.study.design import COLUMNS, Study, describe, digest
-from wla.study.manifest import Manifest
-from wla.study.trial import Outcome
-from wla.text import for_csv
+from wla.study import executors, store
+from wla.study.blocks import Block, Computed, Failures
+from wla.study.bounds import Bounds
+from wla.study.design import Study
+from wla.study.manifest import Manifest, Provenance, draft
+from wla.study.series import Series
 
 PROGRESS_DELAY = 2  # Seconds. A shorter run shows no bar.
 
-Executor = Callable[[Iterable[Block]], Generator[Computed, None, None]]
+# Gets blocks computed and stored elsewhere, as by `work` in the jobs of a launcher.
+Delegate = Callable[[list[Block]], Failures]
 
 
 class StudyFailed(RuntimeError):
@@ -31,39 +29,85 @@ class _Progress(tqdm):
     monitor_interval = 0  # No thread, since workers are forked from this process.
 
 
-def run(study: Study, manifest: Manifest, folder: Path, execute: Executor) -> Manifest:
+def run(
+    study: Study,
+    folder: Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    delegate: Delegate | None = None,
+) -> Manifest:
     """Complete the study's rows in `folder`, and return the manifest that now describes them."""
-    if study.trees:  # First, since only then do we learn whether its data have changed.
-        manifest = _run_trees(study.trees, manifest, folder)
-    failures = _compute(study, folder, execute)
-    failed = {describe(c.columns): failures[c.key] for c in study.conditions if c.key in failures}
-    if len(failed) == len(study.conditions) and not study.trees:
-        label, failure = next(iter(failed.items()))
-        if all(failure.bad_input for failure in failed.values()):
-            raise InputError(failure.message)
-        raise StudyFailed(f"{label}: {failure.message}")
+    execute = executors.choose(workers, scheduler)
+    manifest = draft(study)
+    series: list[Series] = []
+    if study.trees:
+        manifest |= {"tree_checksums": study.trees.checksums(), "missing": study.trees.missing()}
+        series.append(study.trees)
     if study.conditions:
-        columns = [name for name in COLUMNS if name != "seed" or name in study.swept]
-        rows = _rows(study, columns, folder, failures)
-        store.write_rows(folder / store.TRIALS, [*columns, "trial", *Outcome._fields], rows)
-    manifest = manifest | {
-        "finished": True,
-        "failed": [{"cell": label, "error": failure.message} for label, failure in failed.items()],
-    }
-    store.write_manifest(folder, manifest)
+        series.append(Bounds(study))
+
+    with store.claim(folder, manifest):
+        if not delegate:
+            failures = _compute(series, folder, execute)
+        elif left := list(_unfinished(_blocks(series), folder, {})):
+            failures = delegate(left)
+        else:
+            failures = {}
+        failed = {c.label: failures[c.key] for c in study.conditions if c.key in failures}
+        if len(failed) == len(study.conditions) and not study.trees:
+            label, failure = next(iter(failed.items()))
+            if all(failure.bad_input for failure in failed.values()):
+                raise InputError(failure.message)
+            raise StudyFailed(f"{label}: {failure.message}")
+
+        provenance = Provenance()
+        rows = {
+            s.file: store.write_rows(
+                folder / s.file, s.header, _lines(s, folder, failures, provenance)
+            )
+            for s in series
+        }
+        manifest |= {
+            "finished": True,
+            "failed": [{"cell": label, "error": why.message} for label, why in failed.items()],
+            "rows": rows,
+            **provenance.entries(),
+        }
+        store.write_manifest(folder, manifest)
     return manifest
 
 
-def _compute(study: Study, folder: Path, execute: Executor) -> dict[str, Failure]:
-    failures: dict[str, Failure] = {}
+def work(blocks: Iterable[Block], folder: Path) -> Failures:
+    """Compute and store blocks in this process, for a run that holds the folder from another."""
+    store.check_version(folder)
+    failures: Failures = {}
+    for computed in executors.in_this_process(_unfinished(blocks, folder, failures)):
+        _keep(computed, folder, failures)
+    return failures
 
-    def unfinished() -> Iterator[Block]:
-        for block in blocks(study, skip=failures):
-            if (left := block.without(store.read_block(folder, block.name))).trials:
-                yield left
 
-    total = sum(study.conditions.values())
-    todo = sum(len(span) for block in unfinished() for span in block.trials.values())
+def _blocks(series: list[Series]) -> Iterator[Block]:
+    return (block for one in series for block in one.blocks())
+
+
+def _unfinished(blocks: Iterable[Block], folder: Path, failures: Failures) -> Iterator[Block]:
+    """What is left of each block, less the conditions that have failed when it is reached."""
+    for block in blocks:
+        if left := block.without(store.read_block(folder, block.name).outcomes, failures):
+            yield left
+
+
+def _keep(computed: Computed, folder: Path, failures: Failures) -> None:
+    for key, failure in computed.failures.items():
+        failures.setdefault(key, failure)
+    store.extend_block(folder, computed)
+
+
+def _compute(series: list[Series], folder: Path, execute: executors.Executor) -> Failures:
+    failures: Failures = {}
+    total = sum(map(len, _blocks(series)))
+    todo = sum(map(len, _unfinished(_blocks(series), folder, failures)))
     if not todo:
         return failures
     progress = _Progress(
@@ -77,60 +121,21 @@ def _compute(study: Study, folder: Path, execute: Executor) -> dict[str, Failure
         smoothing=0.05,
         mininterval=0.2 if sys.stderr.isatty() else 2,
     )
-    with progress, closing(execute(unfinished())) as results:
-        for name, outcomes, failed in results:
-            for key, failure in failed.items():
-                failures.setdefault(key, failure)
-            if outcomes:
-                stored = store.read_block(folder, name)
-                added = {key: stored.get(key, []) + found for key, found in outcomes.items()}
-                store.write_block(folder, name, stored | added)
-                progress.update(sum(map(len, outcomes.values())))
+    with progress, closing(execute(_unfinished(_blocks(series), folder, failures))) as results:
+        for computed in results:
+            _keep(computed, folder, failures)
+            progress.update(sum(map(len, computed.outcomes.values())))
     return failures
 
 
-def _rows(
-    study: Study, columns: list[str], folder: Path, failures: dict[str, Failure]
-) -> Iterator[tuple[Any, ...]]:
+def _lines(
+    series: Series, folder: Path, failures: Failures, provenance: Provenance
+) -> Iterator[list[str]]:
     """One block at a time. A failed condition has no rows: those that it finished are biased."""
-    labels = {
-        condition.key: [_safe(condition.columns[name]) for name in columns]
-        for condition in study.conditions
-    }
-    for block in blocks(study, skip=failures):
-        stored = store.read_block(folder, block.name)
-        if block.without(stored).trials:
-            raise StudyFailed(f"block {block.name} vanished from {folder}; repeat the command")
-        conditions = [
-            (labels[condition.key], span, stored[condition.key])
-            for condition, span in block.trials.items()
-        ]
-        for number in block.numbers():
-            for label, span, outcomes in conditions:
-                if number in span:
-                    yield (*label, number, *outcomes[number - span.start])
-
-
-def _run_trees(settings: Any, manifest: Manifest, folder: Path) -> Manifest:
-    """The whole experiment is one block, named after its settings and any files that it reads."""
-    from wla.papers.langford import experiment as trees
-
-    data_dir = settings.data_dir
-    paths = [data_dir / f"{name}.csv" for name in trees.DATASETS] if data_dir else []
-    files = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()]
-    name = f"trees-{digest(manifest['trees'], files)}"
-    stored = results = store.read_block(folder, name)
-    if not stored or (stored["missing"] and not data_dir):  # A download may work this time.
-        results = asdict(trees.run(**asdict(settings)))
-    checksums = manifest["checksums"] | results["checksums"]
-    manifest = manifest | {"checksums": checksums, "missing": results["missing"]}
-    store.check(folder, manifest)
-    if results != stored:
-        store.write_block(folder, name, results)
-    rows = (map(_safe, row.values()) for row in results["rows"])
-    store.write_rows(folder / store.TREE_TRIALS, list(results["rows"][0]), rows)
-    return manifest
-
-
-def _safe(value: Any) -> Any:
-    return for_csv(value) if isinstance(value, str) else value
+    for whole in series.blocks():
+        if block := whole.without({}, failures):
+            stored = store.read_block(folder, block.name)
+            if block.without(stored.outcomes, failures):
+                raise StudyFailed(f"block {block.name} vanished from {folder}; repeat the command")
+            provenance.add(block, stored.makers)
+            yield list(series.lines(block, stored.outcomes))

@@ -2,16 +2,22 @@
 
 import csv
 import gzip
+import io
 import json
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wla.errors import InputError
 from wla.files import atomic, write_text
+from wla.study.blocks import Computed, Outcomes
 from wla.study.manifest import FORMAT_VERSION, REQUIRED, Manifest, conflict
+from wla.study.versions import Versions
+from wla.text import for_csv
+from wla.version import __version__
 
 MANIFEST, BLOCKS, LOCK = "manifest.json", "blocks", ".lock"
 TRIALS, TREE_TRIALS = "trials.csv", "tree_trials.csv"
@@ -61,6 +67,29 @@ def check(folder: Path, manifest: Manifest) -> None:
         raise InputError(f"cannot continue in {folder}: {reason}; choose another output=")
 
 
+def check_version(folder: Path) -> None:
+    """Refuse to add to a run that another version of wla began."""
+    if (version := read_manifest(folder)["versions"].get("wla")) != __version__:
+        raise InputError(
+            f"the run in {folder} has wla {version}, and this job has {__version__}; "
+            "install the same wla wherever jobs run"
+        )
+
+
+def check_rows(folder: Path, manifest: Manifest) -> None:
+    """Refuse a file of trials that has lost rows since the manifest counted them."""
+    for name in (TRIALS, TREE_TRIALS):
+        if promised := manifest.get("rows", {}).get(name):
+            found = 0
+            with suppress(FileNotFoundError), (folder / name).open("rb") as file:
+                found = sum(1 for _ in file) - 1
+            if found < promised:
+                raise InputError(
+                    f"{folder / name} holds {max(found, 0)} of its {promised} rows; "
+                    "repeat the run with the same output= to rewrite it"
+                )
+
+
 @contextmanager
 def lock(folder: Path) -> Iterator[None]:
     """Be the only writer. The system frees the lock however the process ends."""
@@ -91,12 +120,12 @@ def claim(folder: Path, manifest: Manifest) -> Iterator[None]:
         raise InputError(f"output must be a folder that can be written: {error}") from None
     with lock(folder):
         check(folder, manifest)
-        for leftover in (*folder.glob(".partial-*"), *folder.glob(f"{BLOCKS}/.partial-*")):
-            leftover.unlink()
         new = not (folder / MANIFEST).exists()
         try:
             if new:
                 write_manifest(folder, manifest)
+            else:
+                _remove_partial_files(folder)
             yield
         except BaseException:
             if new and not any(folder.glob(f"{BLOCKS}/*")):
@@ -109,22 +138,62 @@ def claim(folder: Path, manifest: Manifest) -> Iterator[None]:
             raise
 
 
-def read_block(folder: Path, name: str) -> dict[str, Any]:
-    """What is stored under `name`: nothing, if the file is absent or fails gzip's checksum."""
-    try:
-        return json.loads(gzip.decompress((folder / BLOCKS / f"{name}.json.gz").read_bytes()))
-    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
-        return {}
+def _remove_partial_files(folder: Path) -> None:
+    """Those that a killed run left at any depth, but not those of another run kept in here."""
+    for parent, subfolders, files in os.walk(folder):
+        subfolders[:] = [s for s in subfolders if not os.access(Path(parent, s, MANIFEST), os.F_OK)]
+        for name in files:
+            if name.startswith(".partial-"):
+                Path(parent, name).unlink(missing_ok=True)
 
 
-def write_block(folder: Path, name: str, content: dict[str, Any]) -> None:
-    (folder / BLOCKS).mkdir(exist_ok=True)
-    with atomic(folder / BLOCKS / f"{name}.json.gz") as temporary:
-        temporary.write_bytes(gzip.compress(json.dumps(content).encode(), 1, mtime=0))
+class Stored(NamedTuple):
+    """The start of a block, or all of it."""
+
+    outcomes: Outcomes
+    # For each slice in turn: what computed it, and how many trials of each condition it added.
+    makers: list[tuple[Versions, dict[str, int]]]
 
 
-def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+def read_block(folder: Path, name: str) -> Stored:
+    """Empty if the file is absent, fails gzip's checksum, or comes from another version of wla."""
+    with suppress(FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+        content = json.loads(gzip.decompress((folder / BLOCKS / f"{name}.json.gz").read_bytes()))
+        if content.get("wla") == __version__:
+            return Stored(content["outcomes"], content["makers"])
+    return Stored({}, [])
+
+
+def extend_block(folder: Path, computed: Computed) -> None:
+    """Add the outcomes that follow the stored ones. A job that outlived its run may be ahead."""
+    outcomes, makers = read_block(folder, computed.name)
+    added = {}
+    for key, found in computed.outcomes.items():
+        known = len(outcomes.setdefault(key, [])) - computed.offsets[key]
+        if 0 <= known < len(found):
+            outcomes[key] += found[known:]
+            added[key] = len(found) - known
+    if added:
+        makers.append((computed.versions, added))
+        content = json.dumps({"wla": __version__, "outcomes": outcomes, "makers": makers})
+        (folder / BLOCKS).mkdir(exist_ok=True)
+        with atomic(folder / BLOCKS / f"{computed.name}.json.gz") as temporary:
+            temporary.write_bytes(gzip.compress(content.encode(), 1, mtime=0))
+
+
+def as_csv(*values: Any) -> str:
+    """Part of a line of CSV, in which text stays text."""
+    line = io.StringIO()
+    csv.writer(line).writerow(for_csv(v) if isinstance(v, str) else v for v in values)
+    return line.getvalue().removesuffix("\r\n")
+
+
+def write_rows(path: Path, header: Sequence[str], batches: Iterable[list[str]]) -> int:
+    """Write batches of lines, and count the lines."""
+    rows = 0
     with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(rows)
+        file.write(as_csv(*header) + "\n")
+        for lines in batches:
+            file.write("".join(lines))
+            rows += len(lines)
+    return rows

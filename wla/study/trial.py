@@ -1,4 +1,4 @@
-"""One trial: rows drawn at random from a data set, and the bounds that methods put on them."""
+"""One trial: rows drawn at random from a data set, and the bounds that filters put on them."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,10 +8,8 @@ import numpy as np
 
 from wla.bound import bounds_for
 from wla.errors import InputError
-from wla.study.design import Method, Setting, digest
-from wla.study.rivals import Rival
+from wla.study.design import Component, Method, Setting, digest
 from wla.transductive.problem import Problem, pose
-from wla.transductive.template import template_of
 
 
 class Outcome(NamedTuple):
@@ -35,16 +33,13 @@ class Trial:
         self._rng = np.random.default_rng(self._key)
         drawn = self._rng.choice(rows, t + w, replace=False)
         self.train, self.work = drawn[:t], drawn[t:]
+        self._after_drawing = self._rng.bit_generator.state
 
     def run(self, method: Method, deltas: Sequence[float]) -> list[Outcome]:
-        """The outcome at each delta, whatever other methods have run on this trial."""
-        name, filter = method.filter.name, method.filter.value
-        rng = np.random.default_rng(self._key << 64 | method.stream)
-        if isinstance(filter, Rival):
-            predictions, claims = filter.claims(self, deltas, method.ties, rng)
-            return [Outcome(self.errors(predictions, self.work), c, 1, name) for c in claims]
+        """The outcome of a filter at each delta, whatever other methods have run on this trial."""
+        name, filter = method.component.name, method.component.value
         bounds = bounds_for(
-            self._problem, filter, deltas, ties=method.ties, rng=rng, **method.limits
+            self._problem, filter, deltas, ties=method.ties, rng=self.rng(method), **method.limits
         )
         return [
             # Some filters bound a classifier of their own, so each bound brings its predictions.
@@ -57,31 +52,36 @@ class Trial:
             for bound in bounds
         ]
 
+    def rng(self, method: Method) -> np.random.Generator:
+        """The randomness that belongs to one method on this trial."""
+        return np.random.default_rng(self._key << 64 | method.stream)
+
     def errors(self, predictions: np.ndarray, rows: np.ndarray) -> int:
         return int(np.count_nonzero(predictions != self.dataset.y[rows]))
 
-    def predict(self, train: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Labels for `rows` from the classifier whose errors count, trained on `train`."""
-        X, y = self.dataset.X, self.dataset.y
-        estimator = (self.setting.predictions or self.setting.classifier).value
-        if estimator is None:
-            from scipy.spatial import KDTree
-
-            return y[train[KDTree(X[train]).query(X[rows])[1]]]
-        if np.all(y[train] == y[train[0]]):  # Many estimators refuse to learn one class.
-            return np.full(len(rows), y[train[0]])
-        model = template_of(estimator, self._key % 2**32)
-        return model.fit(X[train], y[train]).predict(X[rows])
-
     @cached_property
-    def _problem(self) -> Problem:
+    def judged(self) -> Problem:
+        """The problem of the classifier whose errors count: the second one, if there is one."""
+        second = self.setting.predictions
+        return self.pose(second, self.work) if second else self._problem
+
+    def pose(
+        self, classifier: Component, work: np.ndarray, predictions: np.ndarray | None = None
+    ) -> Problem:
+        """Labels are their own codes in it, since the data set's classes are 0, 1, 2, ..."""
+        self._rng.bit_generator.state = self._after_drawing  # Whatever was posed before.
         X, y = self.dataset.X, self.dataset.y
         return pose(
             X[self.train],
             y[self.train],
-            X[self.work],
-            estimator=self.setting.classifier.value,
-            predictions=self.predict(self.train, self.work) if self.setting.predictions else None,
+            X[work],
+            estimator=classifier.value,
+            predictions=predictions,
             classes=self.dataset.classes,
             rng=self._rng,
         )
+
+    @cached_property
+    def _problem(self) -> Problem:
+        given = self.judged.predictions if self.setting.predictions else None
+        return self.pose(self.setting.classifier, self.work, given)

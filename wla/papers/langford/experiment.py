@@ -1,158 +1,117 @@
-"""Langford's experiment: every tree bound on 13 categorical data sets."""
+"""Langford's experiment, as blocks for the runner: every tree bound on every data set.
 
-import csv
-import hashlib
-import io
+Trial 0 of a data set grows a tree on all its rows, and trial k grows one on split k - 1.
+"""
+
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from wla.data import bundled, uci
 from wla.errors import InputError, check_count, check_fraction
-from wla.papers.langford.variants import VARIANTS, Variant
-from wla.trees.bounds import Learned, split
-from wla.trees.combining import REGIONS
-from wla.trees.id3 import Tree, grow
-from wla.trees.occam import binomial_bound
-from wla.trees.sample import Attribute, Sample, encode
-from wla.trees.shell import Shell
+from wla.papers.langford import datasets
+from wla.papers.langford.datasets import Source
+from wla.papers.langford.trials import Row, on_a_split, on_all_rows
+from wla.papers.langford.variants import STANDARD, VARIANTS, Variant
+from wla.study import store
+from wla.study.blocks import Block, Failures, Outcomes
+from wla.study.design import digest
+from wla.trees.sample import encode
 
 DATASETS = (
     *("adult", "shroom", "audio", "balance", "car", "votes", "krkp"),
     *("lung", "nursery", "postop", "shuttle", "soybean", "yellow"),
 )
-HOLDOUT = 0.2
-_SHUTTLE_ID, _SHUTTLE_ROWS, _SHUTTLE_COLUMNS = 88, 15, 7
-_GET_SHUTTLE = (
-    f"Run with a network connection and no data_dir=, or save UCI data set {_SHUTTLE_ID} (Shuttle "
-    "Landing Control) as shuttle.csv, with a header and the class last, and name its folder as "
-    "data_dir="
-)
+BLOCK_SIZE = 12
 
-Row = dict[str, Any]
+
+class TreeCondition(NamedTuple):
+    source: Source
+    variant: Variant
+
+    @property
+    def key(self) -> str:
+        return self.variant.name
+
+    @property
+    def label(self) -> str:
+        return f"trees dataset={self.source.name} variant={self.variant.name}"
+
+
+@dataclass(frozen=True)
+class TreeBlock(Block[TreeCondition]):
+    delta: float
+    seeds: range  # One for each split.
+
+    def steps(self, outcomes: Outcomes, failures: Failures) -> Iterator[None]:
+        for condition, numbers in self.trials.items():
+            variant = condition.variant
+            *attributes, label = variant.recode(datasets.attributes(condition.source))
+            sample = encode(attributes, label)
+            for number in numbers:
+                if number:
+                    split = number - 1
+                    rows = on_a_split(sample, variant, self.delta, split, self.seeds.start + split)
+                else:
+                    rows = on_all_rows(sample, variant, self.delta, self.seeds.start)
+                outcomes[condition.key].append(rows)
+                yield
 
 
 @dataclass(frozen=True)
 class Trees:
-    """The settings of the experiment."""
+    """The experiment's settings, and the series of trials that they give."""
 
     delta: float
     seed: int
     splits: int
-    data_dir: Path | None
+    data_dir: Path | str | None
 
+    file = store.TREE_TRIALS
+    header = ("dataset", "delta", *Row._fields)
 
-@dataclass(frozen=True)
-class TreeResults:
-    """A row holds one bound on one tree. Its `variant` is one of:
+    def __post_init__(self) -> None:
+        check_fraction("delta", self.delta)
+        check_count("seed", self.seed, least=0)
+        check_count("splits", self.splits)
+        if self.data_dir is not None and not Path(self.data_dir).is_dir():
+            raise InputError(
+                f"data_dir must be a folder of CSV files, and {self.data_dir} is not a folder"
+            )
 
-    - "standard": the paper's experiment;
-    - "both" or "either": the combined bounds in that rejection region;
-    - "part": a training bound on a split's training rows, as it enters a combined bound;
-    - the name of one of `VARIANTS`.
-    """
+    def settings(self) -> dict[str, Any]:
+        return {"delta": self.delta, "seed": self.seed, "splits": self.splits}
 
-    rows: list[Row] = field(default_factory=list)
-    checksums: dict[str, str] = field(default_factory=dict)
-    missing: dict[str, str] = field(default_factory=dict)
+    def checksums(self) -> dict[str, str]:
+        return {source.name: source.checksum for source in self._found[0]}
 
+    def missing(self) -> dict[str, str]:
+        return self._found[1]
 
-def run(*, delta: float, seed: int, data_dir: Path | str | None, splits: int = 21) -> TreeResults:
-    """Shuttle is read from `data_dir` or, only if there is none, downloaded."""
-    delta = check_fraction("delta", delta)
-    seed, splits = check_count("seed", seed, least=0), check_count("splits", splits)
-    if data_dir is not None and not Path(data_dir).is_dir():
-        raise InputError(f"data_dir must be a folder of CSV files, and {data_dir} is not a folder")
-    seeds = range(seed * splits, (seed + 1) * splits)
-    results = TreeResults()
-    for name in DATASETS:
-        try:
-            table, results.checksums[name] = _load(name, data_dir)
-        except InputError as error:
-            results.missing[name] = f"{error}. {_GET_SHUTTLE}" if name == "shuttle" else str(error)
-            continue
-        # The schema of the whole file stands in for the set's documentation.
-        columns = [Attribute.observed(name, cells) for cells in table.T.tolist()]
-        rows = list(_standard(encode(columns[:-1], columns[-1]), delta, seeds))
-        for variant in VARIANTS:
-            if name in variant.datasets:
-                rows += _varied(variant, columns, delta, seeds)
-        results.rows.extend({"dataset": name, "delta": delta} | row for row in rows)
-    return results
+    def blocks(self) -> Iterator[Block]:
+        seeds = range(self.seed * self.splits, (self.seed + 1) * self.splits)
+        for source in self._found[0]:
+            for variant in (STANDARD, *(v for v in VARIANTS if source.name in v.datasets)):
+                group = f"trees-{digest(self.settings(), source.checksum, variant.name)}"
+                trials = range(1 + (variant.splits or self.splits))
+                for start in trials[::BLOCK_SIZE]:
+                    whole = trials[start : start + BLOCK_SIZE]
+                    condition = TreeCondition(source, variant)
+                    yield TreeBlock(group, whole, {condition: whole}, self.delta, seeds)
 
+    def lines(self, block: TreeBlock, outcomes: Outcomes) -> Iterator[str]:
+        for condition in block.trials:
+            for rows in outcomes[condition.key]:
+                for row in rows:
+                    yield store.as_csv(condition.source.name, self.delta, *row) + "\n"
 
-def _load(name: str, data_dir: Path | str | None) -> tuple[np.ndarray, str]:
-    if name != "shuttle":
-        return bundled.load(name)[1], bundled.checksum(name)
-    path = uci.fetch(_SHUTTLE_ID) if data_dir is None else Path(data_dir) / "shuttle.csv"
-    try:
-        content = path.read_bytes()
-        rows = [row for row in csv.reader(io.StringIO(content.decode(), newline="")) if row][1:]
-    except (OSError, UnicodeError, csv.Error):
-        raise InputError(f"there is no readable {path.name} in data_dir") from None
-    if [len(row) for row in rows] != [_SHUTTLE_COLUMNS] * _SHUTTLE_ROWS:
-        raise InputError(
-            f"{path.name} is not a header and {_SHUTTLE_ROWS} rows of {_SHUTTLE_COLUMNS} values"
-        )
-    return np.char.strip(np.array(rows)), hashlib.sha256(content).hexdigest()
-
-
-def _standard(sample: Sample, delta: float, seeds: range) -> Iterator[Row]:
-    whole = Learned.on(sample, delta, np.random.default_rng(seeds[0]))
-    yield from _rows("standard", whole.training_bounds(delta), whole.tree, sample, whole.shell)
-    for number, seed in enumerate(seeds):
-        rng = np.random.default_rng(seed)
-        train, test = split(sample, HOLDOUT, rng.permutation(len(sample)))
-        learned = Learned.on(train, delta, rng)
-        parts = learned.training_bounds(delta)
-        variants = {"part": {"micro": parts["micro"], "shell": parts["shell"]}} | {
-            region.replace("product", "standard"): learned.tested_bounds(test, delta, region)
-            for region in REGIONS
-        }
-        for variant, bounds in variants.items():
-            yield from _rows(variant, bounds, learned.tree, train, learned.shell, (number, test))
-
-
-def _varied(
-    variant: Variant, columns: list[Attribute], delta: float, seeds: range
-) -> Iterator[Row]:
-    *attributes, label = variant.recode(columns)
-    sample = encode(attributes, label)
-    tree = variant.prune(grow(sample), len(sample), delta)
-    shell = Shell.of(tree, sample, np.random.default_rng(seeds[0]))
-    bounds = Learned(tree, sample, shell).training_bounds(delta)
-    yield from _rows(variant.name, bounds, tree, sample, shell)
-    for number, order in enumerate(variant.orders(len(sample), seeds)):
-        train, test = split(sample, HOLDOUT, order)
-        tree = variant.prune(grow(train), len(train), delta)
-        bounds = {"holdout": binomial_bound(len(test), tree.errors(test), 0.0, delta)}
-        yield from _rows(variant.name, bounds, tree, train, None, (number, test))
-
-
-def _rows(
-    variant: str,
-    bounds: dict[str, float],
-    tree: Tree,
-    train: Sample,
-    shell: Shell | None,
-    held_out: tuple[int, Sample] | None = None,
-) -> Iterator[Row]:
-    evidence = {
-        "nodes": len(tree),
-        "length": tree.length,
-        "train_rows": len(train),
-        "train_errors": tree.training_errors,
-        "test_rows": len(held_out[1]) if held_out else 0,
-        "test_errors": tree.errors(held_out[1]) if held_out else 0,
-    }
-    for bound, value in bounds.items():
-        yield {
-            "variant": variant,
-            "bound": bound,
-            "split": held_out[0] if held_out else None,
-            "value": value,
-            "sampled": int(bool(shell and shell.draws) and bound.endswith("shell")),
-        } | evidence
+    @cached_property
+    def _found(self) -> tuple[list[Source], dict[str, str]]:
+        sources, missing = [], {}
+        for name in DATASETS:
+            try:
+                sources.append(datasets.find(name, self.data_dir))
+            except InputError as error:
+                missing[name] = str(error)
+        return sources, missing

@@ -18,18 +18,19 @@ from wla.trees.sample import Attribute
 _UNEXPLAINED = ("balance", "soybean")
 
 
-def _random_orders(rows: int, seeds: range) -> list[np.ndarray]:
-    return [np.random.default_rng(seed).permutation(rows) for seed in seeds]
+def _shuffled(rows: int, _split: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.permutation(rows)
 
 
 @dataclass(frozen=True)
 class Variant:
-    """`recode` maps columns to columns, label last. Each order's first fifth is held out."""
+    """`recode` maps columns to columns, label last. The first fifth of `order` is held out."""
 
     name: str
     recode: Callable[[list[Attribute]], list[Attribute]] = list
     prune: Callable[[Tree, int, float], Tree] = prune
-    orders: Callable[[int, range], list[np.ndarray]] = _random_orders
+    order: Callable[[int, int, np.random.Generator], np.ndarray] = _shuffled
+    splits: int | None = None  # How many orders there are, if they are not random.
     datasets: tuple[str, ...] = _UNEXPLAINED
 
 
@@ -37,8 +38,8 @@ def _values_in_file_order(columns: list[Attribute]) -> list[Attribute]:
     return [Attribute(c.name, c.texts, list(dict.fromkeys(c.texts))) for c in columns]
 
 
-def _every_fifth(rows: int, _seeds: range) -> list[np.ndarray]:
-    return [np.argsort(np.arange(rows) % 5 != start, kind="stable") for start in range(5)]
+def _every_fifth(rows: int, split: int, _rng: np.random.Generator) -> np.ndarray:
+    return np.argsort(np.arange(rows) % 5 != split, kind="stable")
 
 
 def _questions(ask: Callable[[str, str], bool], columns: list[Attribute]) -> list[Attribute]:
@@ -51,15 +52,16 @@ def _questions(ask: Callable[[str, str], bool], columns: list[Attribute]) -> lis
     return [*questions, columns[-1]]
 
 
+STANDARD = Variant("standard")
 VARIANTS = (
     Variant("no pruning", prune=lambda tree, *_: tree, datasets=(*_UNEXPLAINED, "postop")),
     Variant("pruned for the Hoeffding form", prune=partial(prune, form=hoeffding_bound)),
     Variant("pruned to one split", prune=lambda tree, *_: subtree(tree, tree.parent < 0)),
     Variant("values in file order", recode=_values_in_file_order),
     Variant("columns reversed", recode=lambda columns: [*columns[-2::-1], columns[-1]]),
-    Variant("first fifth held out", orders=lambda rows, _: [np.arange(rows)]),
-    Variant("last fifth held out", orders=lambda rows, _: [np.arange(rows)[::-1]]),
-    Variant("every fifth row held out", orders=_every_fifth),
+    Variant("first fifth held out", order=lambda rows, *_: np.arange(rows), splits=1),
+    Variant("last fifth held out", order=lambda rows, *_: np.arange(rows)[::-1], splits=1),
+    Variant("every fifth row held out", order=_every_fifth, splits=5),
     # Car and nursery are controls: a learner that explains one set should not spoil others.
     Variant("two-way splits", partial(_questions, eq), datasets=(*_UNEXPLAINED, "car", "nursery")),
     Variant("splits at a threshold", partial(_questions, le)),  # Both sets are coded as digits.

@@ -1,0 +1,95 @@
+"""The series of a study's conditions: in each trial, a bound and the errors that it is about."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from wla.errors import InputError
+from wla.study import store
+from wla.study.blocks import Block, Failure, Failures, Outcomes
+from wla.study.design import COLUMNS, Condition, Method, Setting, Study
+from wla.study.rivals import Rival
+from wla.study.trial import Outcome, Trial
+
+
+@dataclass(frozen=True)
+class BoundsBlock(Block[Condition]):
+    setting: Setting
+
+    def steps(self, outcomes: Outcomes, failures: Failures) -> Iterator[None]:
+        methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
+        for condition, span in self.trials.items():
+            methods[condition.method].append((condition, span))
+        for number in self.numbers():
+            try:
+                trial = Trial(self.setting, number)
+            except InputError as error:
+                failures |= dict.fromkeys(outcomes, Failure.of(error))
+                return
+            for members in methods.values():
+                if due := [c for c, span in members if number in span and c.key not in failures]:
+                    _run(trial, due, outcomes, failures)
+            yield
+
+    def own_modules(self) -> Iterable[str]:
+        return {name for c in self.trials for name in c.definition.get("code", ())}
+
+
+def _run(trial: Trial, due: list[Condition], outcomes: Outcomes, failures: Failures) -> None:
+    """One method on one trial, at the deltas of the conditions that are `due`."""
+    method, deltas = due[0].method, [condition.delta for condition in due]
+    try:
+        if isinstance(rival := method.component.value, Rival):
+            found = rival.run(trial, method, deltas)
+        else:
+            found = trial.run(method, deltas)
+    except SystemError:  # Numba's form of Ctrl-C, and never the condition's fault.
+        raise
+    except Exception as error:
+        if len(due) == 1:
+            failures[due[0].key] = Failure.of(error)
+        else:  # One delta may be to blame.
+            for condition in due:
+                _run(trial, [condition], outcomes, failures)
+    else:
+        for condition, outcome in zip(due, found, strict=True):
+            outcomes[condition.key].append(outcome)
+
+
+class Bounds:
+    file = store.TRIALS
+
+    def __init__(self, study: Study) -> None:
+        columns = [name for name in COLUMNS if name != "seed" or name in study.swept]
+        self.header = [*columns, "trial", *Outcome._fields]
+        self._labels = {
+            condition.key: store.as_csv(*(condition.columns[name] for name in columns))
+            for condition in study.conditions
+        }
+        self._settings: dict[Setting, dict[Condition, int]] = defaultdict(dict)
+        for condition, trials in study.conditions.items():
+            self._settings[condition.setting][condition] = trials
+
+    def blocks(self) -> Iterator[Block]:
+        for setting, conditions in self._settings.items():
+            # Large enough that storing costs little, small enough that many workers can share.
+            quick = setting.w <= 20 and setting.classifier.value is None and not setting.predictions
+            size = 100 if quick else 10
+            for start in range(0, max(conditions.values()), size):
+                spans = {
+                    condition: range(start, min(start + size, trials))
+                    for condition, trials in conditions.items()
+                    if trials > start
+                }
+                yield BoundsBlock(setting.key, range(start, start + size), spans, setting)
+
+    def lines(self, block: BoundsBlock, outcomes: Outcomes) -> Iterator[str]:
+        # There are up to millions of rows, so labels are escaped once and not in each.
+        members = [(self._labels[c.key], span, outcomes[c.key]) for c, span in block.trials.items()]
+        escaped = cache(store.as_csv)
+        for number in block.numbers():
+            for label, span, found in members:
+                if number in span:
+                    errors, bound, exact, used = found[number - span.start]
+                    yield f"{label},{number},{errors},{bound},{exact},{escaped(used)}\n"
