@@ -4,6 +4,13 @@ import openpyxl
 import pytest
 
 from tests.spreadsheet import tables
+from wla.errors import options_as
+
+
+@pytest.fixture(autouse=True)
+def flags():
+    with options_as("flag"):
+        yield
 
 
 @pytest.fixture

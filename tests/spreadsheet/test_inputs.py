@@ -12,7 +12,7 @@ from wla.spreadsheet.rows import read_rows
 
 
 def encoded(cells, name="x", basis=None, **options):
-    [column] = read_columns([(name, cells)], [""] * len(cells), decimal=None, separator=",")
+    [column] = read_columns([(name, cells)], str, decimal=None, separator=",")
     return prepare(column, np.ones(len(cells), bool) if basis is None else basis, **options)
 
 

@@ -1,7 +1,6 @@
 """The data sets that studies draw their trials from. Each function is a `dataset=` option."""
 
 import hashlib
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wla.data import bundled, synthetic
-from wla.errors import InputError, check_count
+from wla.errors import InputError, check_count, options_as
 
 PAPER_CUBE = (1100, 0)  # Rows and seed of the cubes that go by their plain names.
 
@@ -122,11 +121,8 @@ def uci(id: int | None, label: str | None, ignore: list[str]) -> Dataset:
 def _table(name: str, path: Path, label: str | None, **options: Any) -> Dataset:
     from wla.spreadsheet import labelled_rows
 
-    try:
+    with options_as("key"):
         return Dataset.of(name, *labelled_rows(path, label, **options))
-    except InputError as error:  # The reader advises flags of `certify`; here they are keys.
-        flag = r"--(label|ignore|sheet|encoding|decimal)\b ?"
-        raise InputError(re.sub(flag, r"dataset.\1=", str(error))) from None
 
 
 def _bundled(name: str) -> tuple[np.ndarray, np.ndarray]:

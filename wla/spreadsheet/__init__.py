@@ -1,7 +1,7 @@
-"""Users' own tables: file -> grid of text -> table -> columns -> coordinates."""
+"""Users' own tables: a file or a data frame -> a `Sheet` -> `Rows` -> coordinates."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,20 +11,13 @@ from wla.spreadsheet.rows import read_rows
 
 
 def labelled_rows(
-    path: str | Path,
-    label: str | None,
-    *,
-    ignore: Sequence[str] = (),
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
+    path: str | Path, label: str | int | None, **options: Any
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """The encoded inputs and the labels of a file's labelled rows, and notes on what was done."""
-    rows = read_rows(
-        Path(path), label, ignore=ignore, sheet=sheet, encoding=encoding, decimal=decimal
-    )
+    """The coordinates and labels of a file's labelled rows, and notes on what was done."""
+    rows = read_rows(path, label, **options)
     inputs = rows.inputs()
-    notes = rows.notes + [f"Column {quoted(each.name)}: {each.treatment}." for each in inputs]
+    notes = rows.notes + rows.warnings
+    notes += [f"Column {quoted(each.name)}: {each.treatment}." for each in inputs]
     if rows.working.any():
         notes.append(f"Left out {counted(int(rows.working.sum()), 'row')} without a label.")
     return coordinates(inputs)[~rows.working], rows.labels[~rows.working], notes

@@ -1,0 +1,105 @@
+"""Read a text file, a workbook, an ARFF file or a data frame into a `Sheet`."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from wla.errors import InputError, option
+from wla.spreadsheet.cells import fold_name, visible
+from wla.spreadsheet.footer import without_footer
+from wla.spreadsheet.formats.delimited import read_delimited
+from wla.spreadsheet.formats.grid import find_sheet
+from wla.spreadsheet.formats.header import check_header
+from wla.spreadsheet.sheet import MOST_BYTES, Sheet, check_limit
+
+# Short text cannot tell single-byte code pages apart, so only the commonest is a candidate.
+_UNICODE = [
+    "utf-8",
+    "utf-8-sig",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "cp949", "gb18030"]
+_ARFF = re.compile(r"(\s*%[^\r\n]*[\r\n])*\s*@relation\s", re.IGNORECASE)
+
+
+def read_sheet(
+    source: Any,
+    label: str | None,
+    *,
+    alike: Sheet | None = None,
+    header: bool = True,
+    footer: int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> Sheet:
+    """The table in a file or a data frame.
+
+    A file's header is the row that holds the `label`, or the names of a table that it is `alike`.
+    """
+    # The libraries for frames, workbooks and ARFF are slow to import, so each waits its turn.
+    if not isinstance(source, str | os.PathLike):
+        from wla.spreadsheet.formats.frame import read_frame
+
+        name = "the data frame" if alike is None else "the working data frame"
+        _refuse_sheet(sheet, name)
+        return without_footer(read_frame(name, source, header), footer)
+
+    name, data = os.fspath(source), _read_bytes(source)
+    names = [label or ""] if alike is None else alike.names
+    # A name that is a number would be found in the data too.
+    wanted = {fold_name(each) for each in names if header and each and not each.isdecimal()}
+    if data.startswith(b"PK\x03\x04"):
+        from wla.spreadsheet.formats.workbook import read_workbook
+
+        grid = read_workbook(name, data, wanted, sheet)
+    elif data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} is an old or locked Excel file; save it as plain xlsx or CSV")
+    else:
+        _refuse_sheet(sheet, name)
+        text, warnings = _decode(name, data, encoding)
+        if _ARFF.match(text):
+            from wla.spreadsheet.formats.arff import read_arff
+
+            return without_footer(replace(read_arff(name, text), warnings=warnings), footer or 0)
+        grid = replace(read_delimited(name, text, wanted), warnings=warnings)
+    found = find_sheet(grid, wanted, header, footer)
+    if header and alike is None:
+        check_header(found, label)
+    return found
+
+
+def _refuse_sheet(sheet: str | int | None, source: str) -> None:
+    if sheet is not None:
+        raise InputError(f"{option('sheet')} is for xlsx workbooks, and {source} is none")
+
+
+def _read_bytes(source: str | os.PathLike) -> bytes:
+    path, name = Path(source), os.fspath(source)
+    try:
+        check_limit(name, path.stat().st_size, MOST_BYTES, "bytes")
+        with path.open("rb") as stream:
+            data = stream.read(MOST_BYTES + 1)  # A pipe has no size to check beforehand.
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    check_limit(name, len(data), MOST_BYTES, "bytes")
+    return data
+
+
+def _decode(source: str, data: bytes, given: str | None) -> tuple[str, list[str]]:
+    from chardet import detect
+
+    flag = option("encoding")
+    encoding = given or detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{source} is not a text file; save it as CSV or xlsx, or give {flag}")
+    try:
+        text = visible(data.decode(encoding))
+    except LookupError:
+        raise InputError(f"{option('encoding', given)} is unknown; try utf-8 or cp1252") from None
+    except UnicodeError as error:
+        raise InputError(f"{source} is not in {encoding} ({error}); give {flag}") from None
+    if given or encoding.lower() in _UNICODE or data.isascii():
+        return text, []
+    return text, [f"{source} was read as {encoding}; if letters look wrong, give {flag}."]
