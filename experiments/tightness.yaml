@@ -22,3 +22,17 @@ sweeps:
   - dataset=cube_linear,cube_xor,pima t=200 w=25,50 trials=300 filter=centred budget=100000
   - dataset=cube_linear,cube_xor,pima t=400 w=100 trials=300 filter=centred budget=100000
   - dataset=cube_linear,cube_xor,pima t=200 w=25 trials=300 filter=cells
+  # Other classifiers, against a holdout that is retrained on all labels and one that is not.
+  - each:
+      - dataset=pima classifier=logistic t=200 w=15 trials=1000
+      - dataset=pima classifier=logistic t=200 w=200 trials=300
+      - dataset=pima classifier=forest t=200 w=200 trials=150
+      - dataset=breast_cancer classifier=logistic t=40,100 w=10 trials=1000
+      - dataset=breast_cancer classifier=logistic t=150 w=400 trials=300
+      - dataset=wine classifier=logistic t=60 w=10 trials=1000
+      - dataset=car classifier=logistic t=300 w=1000 trials=300
+      - dataset=krkp classifier=boosting t=300 w=2000 trials=150
+    with:
+      - filter=auto,limit ties=shared
+      - filter=holdout filter.share=0.5 filter.retrain=true ties=shared
+      - filter=holdout filter.share=0.3 ties=shared

@@ -5,31 +5,23 @@ from collections import Counter
 
 import pytest
 
+from wla.papers.bax_callejas.matching import Match, compare_mean
 from wla.papers.bax_callejas.published import COUNTS, FREQUENCIES, MARGINS
-from wla.papers.comparison import Match, compare_mean
 from wla.reports import build
-from wla.study.results import Tally
+from wla.study.results import Outcomes
 
 ENTRIES = [entry for rows in MARGINS.values() for row in rows for entry in row]
 XOR = {"dataset": "cube_xor", "t": 100, "w": 10, "filter": "sampled", "partitions": 1000}
 
 
 def entry_at(*place):
-    return next(entry for entry in ENTRIES if entry[:3] == place)
+    return next(entry for entry in ENTRIES if (entry.table, entry.row, entry.column) == place)
 
 
 def with_margin(entry, margin, trials=1000):
     """Trials with no errors and as nearly that mean margin as can be."""
-    whole, more = divmod(round(margin * entry.cell.w * trials), trials)
+    whole, more = divmod(round(margin * entry.labels.w * trials), trials)
     return [(0, whole + 1)] * more + [(0, whole)] * (trials - more)
-
-
-def add_published(run, table):
-    for entry in ENTRIES:
-        if entry.table == table and not entry.is_error:
-            cell = entry.cell.texts()
-            del cell["seed"]
-            run.add(with_margin(entry, entry.mean), **cell)
 
 
 def test_published_figures_equal_the_reference(shared):
@@ -39,7 +31,7 @@ def test_published_figures_equal_the_reference(shared):
 
     keys = ("dataset", "t", "w", "delta", "filter", "partitions")
     assert rows("margins") == [
-        (str(e.table), *map(e.cell.texts().get, keys), *e.printed.split(" ± ")) for e in ENTRIES
+        (str(e.table), *map(e.labels.texts().get, keys), *e.printed.split(" ± ")) for e in ENTRIES
     ]
     assert rows("joint_counts") == [
         tuple(map(str, (table, delta, errors / 10, bound / 10, n)))
@@ -62,13 +54,13 @@ def test_a_mean_agrees_only_within_its_tolerance(place, tolerance):
     entry = entry_at(*place)
     for gap, verdict in ((tolerance - 0.001, "agrees"), (tolerance + 0.001, "differs")):
         for margin in (entry.mean - gap, entry.mean + gap):
-            tally = Tally(entry.cell.w, Counter(with_margin(entry, margin)))
-            comparison = compare_mean(entry, Match(entry.cell, tally))
+            outcomes = Outcomes(entry.labels.w, Counter(with_margin(entry, margin)))
+            comparison = compare_mean(entry, Match(entry.labels, outcomes))
             assert comparison.tolerance == pytest.approx(tolerance, abs=1e-6)
             assert comparison.verdict == verdict
 
 
-def test_each_cell_of_a_table_gets_an_honest_verdict(run):
+def test_each_entry_of_a_table_gets_an_honest_verdict(run):
     run.add([(0, 1)] * 1000).add([(0, 4)] * 1000, ties="shared")
     run.add([(0, 4)] * 1000, filter="double")
     run.add([(0, 1)] * 999, filter="complete")
@@ -90,10 +82,10 @@ def test_each_cell_of_a_table_gets_an_honest_verdict(run):
 
 
 def test_the_papers_own_figures_agree_with_it(run):
-    for table in (1, 9, 10, 11):
-        add_published(run, table)
-    # Table 9's w = 4 is Table 1's cell, which is stored once.
-    run.rows = list({tuple(map(str, row.values()))[:10]: row for row in run.rows}.values())
+    # At w = 4, Tables 9 to 11 repeat conditions of Table 1, which are stored once.
+    for entry in {e.labels: e for e in ENTRIES if e.table in (1, 9, 10, 11)}.values():
+        if not entry.is_error:
+            run.add(with_margin(entry, entry.mean), **dict(list(entry.labels.texts().items())[:-1]))
     for delta, counts in COUNTS.values():
         run.add(counts.elements(), delta=delta, **XOR)
     text = " ".join(build(run.store("vc", *(f"table{n}" for n in range(1, 12)))).split())

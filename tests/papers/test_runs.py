@@ -5,13 +5,17 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from wla.errors import InputError
-from wla.reports import build, sweep
-from wla.study.results import read_results
+from wla.reports import build
+from wla.study.results import Spread, read_differences, read_results
+from wla.study.store import read_manifest
 
 SOME = [(0, 1), (1, 3), (2, 1)]
 AWKWARD = r"=1+1 50%_a $x^$ <b>&|\oops{#~"
@@ -32,7 +36,14 @@ def test_summary_equals_numpy_on_the_rows(run):
     assert (row["trials"], row["exact_rate"], row["used"]) == ("200", "0", "centred")
 
 
-def test_a_run_is_shown_beside_each_table_that_has_its_cell(run):
+@given(st.lists(st.integers(-9, 9), min_size=2))
+def test_a_spread_equals_numpy(values):
+    rates = np.array(values) / 7
+    expected = (rates.mean(), rates.std(ddof=1), rates.min(), np.median(rates), rates.max())
+    assert Spread.of(Counter(values), per=7) == pytest.approx((len(values), *expected))
+
+
+def test_a_run_is_shown_beside_each_table_that_has_its_condition(run):
     text = build(run.add([(0, 1)] * 1000).store())
     assert re.search(r"ours +0.000 ± 0.000 +0.250 ± 0.000", text)
     assert re.search(r"Table 1 +0.0 ± 0.0 +0.25 ± 0.18 +agrees", text)
@@ -58,18 +69,10 @@ def test_a_sweep_has_one_table_and_one_figure_and_names_its_failures(run):
     assert "needs t = w" in text and "needs t = w" in run.text("report.html")
 
 
-def test_seeds_tell_cells_apart(run):
+def test_seeds_tell_conditions_apart(run):
     build(run.add([(0, 1)], seed=1).add([(0, 3)], seed=2).store())
     rows = run.csv("summary.csv")
     assert [(row["seed"], row["bound_mean"]) for row in rows] == [("1", "0.25"), ("2", "0.75")]
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    figures = []
-    save = sweep.save
-    monkeypatch.setattr(sweep, "save", lambda f, *where: figures.append(f) or save(f, *where))
-    return figures
 
 
 def test_curves_run_over_the_swept_number_and_not_one_that_comes_with_the_data(run, drawn):
@@ -78,12 +81,15 @@ def test_curves_run_over_the_swept_number_and_not_one_that_comes_with_the_data(r
             run.add([(0, bound)], dataset=dataset, t=t, delta=delta)
     build(run.store())
     panels = drawn[0].axes
-    assert [(p.get_title(), p.get_xlabel()) for p in panels] == [("iris", "δ"), ("pima", "δ")]
+    assert [(p.get_title("left"), p.get_xlabel(), p.get_ylabel()) for p in panels] == [
+        *(("Iris", "δ", "Mean margin"), ("", "δ", "Failure rate")),
+        *(("Pima", "δ", "Mean margin"), ("", "δ", "Failure rate")),
+    ]
     assert panels[0].lines[0].get_xydata().tolist() == [[0.1, 0.75], [0.2, 0.25]]
 
 
 @pytest.mark.parametrize("other", [None, {"dataset": "b"}, {"dataset": AWKWARD, "w": 5}])
-def test_text_stays_text(run, other):
+def test_text_stays_text(run, other, real_figures):
     run.add(SOME, dataset=AWKWARD)
     if other:
         run.add(SOME, **other)
@@ -105,7 +111,7 @@ def test_latex_compiles(run):
     assert done.returncode == 0, done.stdout
 
 
-def test_reports_are_the_same_bytes_in_any_folder(run, tmp_path_factory):
+def test_reports_are_the_same_bytes_in_any_folder(run, tmp_path_factory, real_figures):
     here = run.add(SOME).add(SOME, w=5).store()
     there = shutil.copytree(here, tmp_path_factory.mktemp("other") / "run")
     for folder in (here, there):
@@ -125,14 +131,18 @@ def test_a_sweep_imports_neither_pandas_nor_pyplot(run):
 
 def test_memory_does_not_grow_with_trials(run):
     peaks = []
-    for repeats in (500, 5000):
+    for repeats in (300, 3000):
         run.rows.clear()
-        path = run.add(SOME * repeats).store() / "trials.csv"
+        run.conditions.clear()
+        run.add(SOME * repeats).add(SOME * repeats, filter="auto")
+        run.rows.sort(key=lambda row: row["trial"])
+        manifest = read_manifest(run.store())
         tracemalloc.start()
-        (tally,) = read_results(path).values()
+        results = read_results(run.folder, manifest)
+        (difference,) = read_differences(run.folder, [tuple(results)]).values()
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-        assert tally.trials == 3 * repeats
+        assert [difference.n, *(o.trials for o in results.values())] == [3 * repeats] * 3
     assert peaks[1] < 2 * peaks[0]
 
 
@@ -148,6 +158,7 @@ def test_reports_without_their_rows_are_kept(run):
     ("damage", "cause"),
     [
         (lambda text: text[:-12], "cut short"),
+        (lambda text: "".join(text.splitlines(keepends=True)[:-1]), "2 of its 3 rows"),
         (lambda text: "", "no column"),
         (lambda text: text.replace(",1,3,", ",1,x,"), "'x'"),
         (lambda text: text.replace(",1,3,", ",1,9,"), "9 errors in 4 rows"),

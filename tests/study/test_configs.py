@@ -87,7 +87,7 @@ def test_each_table_runs_exactly_its_published_cells(number):
     keys = ("dataset", "t", "w", "delta", "filter", "partitions", "ties")
     entries = [entry for row in MARGINS[number] for entry in row if not entry.is_error]
     assert {tuple(cell[key] for key in keys) for cell in cells(f"experiment=table{number}")} == {
-        tuple(getattr(entry.cell, key) for key in keys) for entry in entries
+        tuple(getattr(entry.labels, key) for key in keys) for entry in entries
     }
 
 

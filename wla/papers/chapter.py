@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from wla.papers.comparison import Comparison
-from wla.render.section import Section
+from wla.render.document import Section
 
 
 @dataclass(frozen=True)
@@ -12,4 +12,4 @@ class Chapter:
     terminal: str
     comparisons: list[Comparison] = field(default_factory=list)
     headline: str = ""
-    """A sentence or two for the top of a report that has several parts."""
+    """A sentence or two for the top of a report that has several chapters."""

@@ -1,20 +1,21 @@
 """Trials by error and bound, as a heat map with the failures marked off."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 
-from wla.render.style import COLOURS, INK
+from wla.render.style import COLOURS, DANGER, INK
 
 Counts = Counter[tuple[int, int]]
 
 _SHADES = LinearSegmentedColormap.from_list("trials", ["#EEF5FA", "#6FB1D9", COLOURS[0], "#00395C"])
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-_MOST_LABELLED = 16  # Cells a side, past which their numbers no longer fit.
 
 
 def span(counts: Iterable[Counts], w: int) -> range:
@@ -29,21 +30,23 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
     edges = (np.arange(values.start, values.stop + 1) - 0.5) / w
     shade = PowerNorm(0.6, 0, most)
     # The staircase under the diagonal, where the bound is below the error.
-    axes.fill_between(edges[:-1], edges[:-1], edges[-1], step="pre", color="#FBEDE3", linewidth=0)
-    # Only the cells that occur: a full grid would grow with the square of w.
+    axes.fill_between(edges[:-1], edges[:-1], edges[-1], step="pre", color=DANGER, linewidth=0)
+    # Only the squares that occur: a full grid would grow with the square of w.
     squares = [(_SQUARE + np.array([bound, errors])) / w for errors, bound in counts]
     colours = _SHADES(shade(list(counts.values())))
     axes.add_collection(PolyCollection(squares, facecolors=colours, linewidths=0))
-    axes.step(edges, edges, where="pre", color=COLOURS[1], linewidth=1.2)
-    if len(values) <= _MOST_LABELLED:
-        size = 8.5 if len(values) <= 10 and most < 10_000 else 6.5
+    axes.step(edges, edges, where="pre", color=COLOURS[1], linewidth=1)
+    square = axes.get_position().width * axes.figure.get_figwidth() * 72 / len(values)  # Points.
+    size = min(rcParams["font.size"], square / (0.66 * len(str(most)) + 0.45))
+    if size >= 0.55 * rcParams["font.size"]:  # Smaller numbers could not be read.
         for (errors, bound), n in counts.items():
             colour = "white" if shade(n) > 0.47 else INK
             axes.text(bound / w, errors / w, str(n), ha="center", va="center", c=colour, size=size)
     failures = sum(n for (errors, bound), n in counts.items() if bound < errors) / counts.total()
     label = f"bound fails: {failures:.1%}"
-    axes.text(0.02, 0.02, label, transform=axes.transAxes, color=COLOURS[1], size=8.5, va="bottom")
-    ticks = [value / w for value in values[:: -(-len(values) // 6)]]
+    axes.text(0.02, 0.02, label, transform=axes.transAxes, color=COLOURS[1], va="bottom")
+    room = min(6, square * len(values) // (3 * rcParams["font.size"]))
+    ticks = [value / w for value in values[:: math.ceil(len(values) / max(room, 2))]]
     labels = [f"{tick:.2f}".removesuffix("0" * (10 % w == 0)) for tick in ticks]
     axes.set_xticks(ticks, labels)
     axes.set_yticks(ticks, labels)

@@ -1,7 +1,6 @@
 """A table of text, and its form in CSV, Markdown, LaTeX, HTML and the terminal."""
 
 import csv
-import html
 import io
 import re
 import textwrap
@@ -10,14 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wla.files import write_text
-from wla.text import for_csv, for_latex, for_markdown
+from wla.render.templates import fill
+from wla.text import for_csv
 
 _NUMERIC = re.compile(r"[-+]?[\d.]|$")
-_MATHEMATICS = str.maketrans({"±": r"$\pm$", "δ": r"$\delta$"})
 
 
 class Best(str):
     """An entry shown in bold."""
+
+    bold = True
 
 
 @dataclass(frozen=True)
@@ -35,60 +36,18 @@ class Table:
         write_csv(folder / "tables" / f"{name}.csv", self._spelt_header(), self.rows)
 
     def markdown(self) -> str:
-        def line(entries: Iterable[str]) -> str:
-            return f"| {' | '.join(entries)} |\n"
-
-        def entry(text: str) -> str:
-            return f"**{for_markdown(text)}**" if isinstance(text, Best) else for_markdown(text)
-
-        return (
-            (f"{for_markdown(self.caption)}\n\n" if self.caption else "")
-            + line(map(entry, self.header))
-            + line("--:" if right else ":--" for right in self._right_aligned())
-            + "".join(line(map(entry, row)) for row in self.rows)
-        )
+        return self._as("table.md")
 
     def latex(self) -> str:
         """A float for a document that loads booktabs and graphicx."""
+        return self._as("table.tex")
 
-        def entry(text: str) -> str:
-            escaped = for_latex(text).translate(_MATHEMATICS)
-            return rf"\textbf{{{escaped}}}" if isinstance(text, Best) else escaped
-
-        def line(row: Sequence[str]) -> str:
-            return " & ".join(map(entry, row)) + r" \\"
-
-        columns = "".join("r" if right else "l" for right in self._right_aligned())
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}. Shrinks only if it is wider than the text.",
-            r"\begin{table}[htbp]",
-            r"\centering",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            line(self.header),
-            r"\midrule",
-            *map(line, self.rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            rf"\caption{{{entry(self.caption)}}}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+    def tabular(self) -> str:
+        """LaTeX with no float around it, and no caption."""
+        return self._as("tabular.tex").rstrip()
 
     def html(self) -> str:
-        classes = ["" if right else ' class="text"' for right in self._right_aligned()]
-
-        def entry(text: str) -> str:
-            return f"<b>{html.escape(text)}</b>" if isinstance(text, Best) else html.escape(text)
-
-        def line(tag: str, row: Sequence[str]) -> str:
-            pairs = zip(classes, map(entry, row), strict=True)
-            return f"<tr>{''.join(f'<{tag}{kind}>{text}</{tag}>' for kind, text in pairs)}</tr>\n"
-
-        caption = f"<caption>{entry(self.caption)}</caption>" if self.caption else ""
-        body = "".join(line("td", row) for row in self.rows)
-        return f"<table>{caption}<thead>{line('th', self.header)}</thead>{body}</table>"
+        return self._as("table.html")
 
     def terminal(self) -> str:
         rows = [self._spelt_header(), *self.rows]
@@ -99,6 +58,9 @@ class Table:
             for row in rows
         ]
         return "\n".join([wrapped(self.caption), "", *lines]).strip("\n")
+
+    def _as(self, template: str) -> str:
+        return fill(template, table=self, numeric=self._right_aligned())
 
     def _spelt_header(self) -> list[str]:
         """With the name of the setting, which scripts look for, in place of its symbol."""

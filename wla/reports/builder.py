@@ -1,94 +1,77 @@
-"""Which reports a folder gets, and the files that they share."""
+"""Which chapters a folder's report gets, and the files that they share."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from wla.errors import InputError
-from wla.papers.bax_callejas import report as replication
+from wla.papers.bax_callejas import report as bax_callejas
 from wla.papers.chapter import Chapter
 from wla.papers.comparison import Comparison
 from wla.papers.tightness import report as tightness
-from wla.render.document import for_terminal, write_report
-from wla.render.section import Section
+from wla.papers.wording import several
+from wla.render.document import Section, write_report
 from wla.render.table import Table, write_csv
 from wla.reports import single, sweep
-from wla.reports.summary import write_summary
-from wla.study.manifest import all_versions
-from wla.study.results import Results, read_results
-from wla.study.store import TREE_TRIALS, TRIALS, check_rows, read_manifest
+from wla.study import store
+from wla.study.manifest import Manifest, all_versions
+from wla.study.results import Results, read_results, write_summary
 
 
 def rebuild(folder: Path) -> str:
-    manifest = read_manifest(folder)
-    check_rows(folder, manifest)
-    results = _results(manifest, folder)
+    manifest = store.read_manifest(folder)
+    # Reports without their rows, such as those under version control, must not be overwritten.
+    rows = store.TRIALS if manifest["cells"] else store.TREE_TRIALS
+    if not (folder / rows).exists():
+        raise InputError(
+            f"{folder} has no {rows}; repeat the run with the same output= to write it"
+        )
+    store.check_rows(folder, manifest)
+    results = read_results(folder, manifest)
     write_summary(results, folder)
-    parts = _trial_parts(manifest, results, folder)
-    if (folder / TREE_TRIALS).exists():
-        parts.append(_trees(manifest, folder))
-    if comparisons := [comparison for part in parts for comparison in part.comparisons]:
+    chapters = list(_experiments(manifest, results, folder)) or _general(results, folder)
+    if manifest.get("trees"):
+        from wla.papers.langford import report as langford  # Late, because it imports pandas.
+
+        chapters.append(langford.report(folder, manifest))
+    if comparisons := [found for chapter in chapters for found in chapter.comparisons]:
         write_csv(folder / "comparison.csv", Comparison._fields, comparisons)
 
     failures = _failures(manifest)
-    sections = [section for part in (*failures, *parts) for section in part.sections]
-    if len(headlines := [part.headline for part in parts if part.headline]) > 1:
+    sections = [section for chapter in (*failures, *chapters) for section in chapter.sections]
+    if len(headlines := [chapter.headline for chapter in chapters if chapter.headline]) > 1:
         sections.insert(len(failures), Section("In short", "\n\n".join(headlines)))
     write_report("Error bounds with few labels", [*sections, _provenance(manifest)], folder)
-    return "\n\n".join(part.terminal for part in (*parts, *failures))
+    return "\n\n".join(chapter.terminal for chapter in (*chapters, *failures))
 
 
-def _results(manifest: dict[str, Any], folder: Path) -> Results:
-    """Reports without their rows, such as those under version control, must not be overwritten."""
-    if (folder / TRIALS).exists():
-        return read_results(folder / TRIALS)
-    if manifest["cells"] or not (folder / TREE_TRIALS).exists():
-        raise InputError(
-            f"{folder} has no {TRIALS}; repeat the run with the same output= to write it"
-        )
-    return {}
+def _experiments(manifest: Manifest, results: Results, folder: Path) -> Iterator[Chapter]:
+    if tables := bax_callejas.asked_for(manifest["experiments"]):
+        yield bax_callejas.report(results, tables, folder, manifest)
+    if "tightness" in manifest["experiments"] and (chapter := tightness.report(results, folder)):
+        yield chapter
 
 
-def _trial_parts(manifest: dict[str, Any], results: Results, folder: Path) -> list[Chapter]:
-    experiments = manifest["experiments"]
-    parts = []
-    if tables := replication.asked_for(experiments):
-        parts.append(replication.report(results, tables, folder))
-    if "tightness" in experiments and (part := tightness.report(results, folder)):
-        parts.append(part)
-    if parts or not results:
-        return parts
-    if len(results) == 1:
-        return [single.report(*next(iter(results.items())), folder)]
-    return [sweep.report(results, folder)]
+def _general(results: Results, folder: Path) -> list[Chapter]:
+    if len(results) > 1:
+        return [sweep.report(results, folder)]
+    return [single.report(labels, outcomes, folder) for labels, outcomes in results.items()]
 
 
-def _trees(manifest: dict[str, Any], folder: Path) -> Chapter:
-    import pandas as pd  # Late: no other report needs it.
-
-    from wla.papers.langford import report as trees
-
-    rows = pd.read_csv(folder / TREE_TRIALS)
-    sections, comparisons = trees.report(rows, manifest["missing"], folder)
-    overview, claims, *_ = sections
-    terminal = f"{for_terminal(overview)}\n\n{for_terminal(claims)}"
-    return Chapter(sections, terminal, comparisons, headline=overview.text.partition("\n")[0])
-
-
-def _failures(manifest: dict[str, Any]) -> list[Chapter]:
+def _failures(manifest: Manifest) -> list[Chapter]:
     if not (failed := manifest["failed"]):
         return []
-    text = f"{len(failed)} of {len(manifest['cells'])} cells failed, and have no results here."
+    text = f"{several(len(failed), 'condition')} failed, with no results here."
     rows = [[str(failure["cell"]), str(failure["error"])] for failure in failed]
-    section = Section("Failed cells", text, [Table("", ["cell", "error"], rows)])
-    return [Chapter([section], "\n".join([text, *(f"  {cell}: {error}" for cell, error in rows)]))]
+    section = Section("Failed conditions", text, [Table("", ["condition", "error"], rows)])
+    return [Chapter([section], "\n".join([text, *(f"  {name}: {error}" for name, error in rows)]))]
 
 
-def _provenance(manifest: dict[str, Any]) -> Section:
+def _provenance(manifest: Manifest) -> Section:
     versions = ", ".join(
         f"{name} {' and '.join(found)}" for name, found in all_versions(manifest).items()
     )
     return Section(
         "How this was made",
         f"With {versions}. manifest.json has the settings, the seed and the "
-        "checksums of the data, and summary.csv has every cell.",
+        "checksums of the data, and summary.csv has every condition.",
     )

@@ -8,11 +8,12 @@ from matplotlib.figure import Figure
 
 from wla.bound import worst_likely_bound
 from wla.filters import Complete
-from wla.render.style import COLOURS, INK, new_figure
+from wla.render.style import COLOURS, INK, PAGE, new_figure, styled
 from wla.transductive.problem import pose
 from wla.transductive.splits import all_splits
 
 
+@styled()
 def draw_method(X_train: Any, y_train: Any, X_work: Any, *, delta: float) -> Figure:
     """Three guesses at labels 0 and 1, each above its ranking of the actual split."""
     bound = worst_likely_bound(
@@ -25,7 +26,7 @@ def draw_method(X_train: Any, y_train: Any, X_work: Any, *, delta: float) -> Fig
         "The worst likely guess": bound.assignment,
         "Every prediction wrong": 1 - bound.predictions,
     }
-    figure, axes = new_figure(2, 3, size=(9, 5.2), sharey="row")
+    figure, axes = new_figure(2, 3, size=(PAGE, 4.2), sharey="row")
     for (title, guess), (plane, ranking) in zip(guesses.items(), axes.T, strict=True):
         labels = problem.completed(guess)
         _draw_rows(plane, problem.X, labels, problem.work)
@@ -33,14 +34,14 @@ def draw_method(X_train: Any, y_train: Any, X_work: Any, *, delta: float) -> Fig
         _draw_ranking(ranking, [Complete().statistic(problem, labels, s) for s in splits], delta)
         ranking.set_xticks(range(problem.w + 1))
         ranking.set_xlim(-0.6, problem.w + 0.6)
-    axes[1, 0].set_ylabel("splits")
+    axes[1, 0].set_ylabel("Splits")
     return figure
 
 
 def _draw_rows(panel: Any, X: np.ndarray, labels: np.ndarray, work: np.ndarray) -> None:
     colours = np.array(COLOURS)[labels]
-    panel.scatter(*X.T, c=colours, s=30)
-    panel.scatter(*X[work].T, c=colours[work], s=110, marker="s", edgecolors=INK)
+    panel.scatter(*X.T, c=colours, s=18)
+    panel.scatter(*X[work].T, c=colours[work], s=70, marker="s", edgecolors=INK)
     panel.set(xticks=[], yticks=[])
 
 
@@ -51,4 +52,4 @@ def _draw_ranking(panel: Any, errors: list[float], delta: float) -> None:
     share = np.mean(np.array(errors) >= actual)
     verdict = "likely" if share > delta else "rejected"
     panel.set_title(f"{share:.0%} have {actual:g} or more: {verdict}")
-    panel.set_xlabel("errors on a split's working rows")
+    panel.set_xlabel("Errors on a split's working rows")

@@ -3,16 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from wla.papers.bax_callejas.matching import remarks
 from wla.papers.chapter import Chapter
-from wla.papers.comparison import DIFFERS, Comparison, remarks, verdicts
-from wla.render.section import Section
+from wla.papers.comparison import Comparison, verdicts
+from wla.render.document import Section
 from wla.render.table import Table
-
-NOT_RUN = "not run"
-
-
-def marked(text: str, comparison: Comparison) -> str:
-    return f"{text} !".lstrip() if comparison.verdict == DIFFERS else text
 
 
 def side_by_side(

@@ -5,19 +5,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wla.study.results import Cell
+from wla.study.results import Labels
 
 CITATION = (
     'Eric Bax and Augusto Callejas, "An Error Bound Based on a Worst Likely Assignment", '
     "Journal of Machine Learning Research 9 (2008)"
 )
 TRIALS = 1000
-DATA_TITLES = {
-    "iris": "Iris",
-    "pima": "Pima",
-    "cube_linear": "Linear cube",
-    "cube_xor": "XOR cube",
-}
 
 # By (table, row, column, statistic), as in comparison.csv.
 MISPRINTS = {
@@ -32,10 +26,15 @@ class Entry(NamedTuple):
     """A mean and deviation of Tables 1 to 4 and 9 to 11: of the error, or of a filter's margin."""
 
     table: int
-    row: str
+    varies: str
+    """The label that changes down the table."""
     column: str
-    cell: Cell
+    labels: Labels
     printed: str
+
+    @property
+    def row(self) -> str:
+        return f"{self.varies}={getattr(self.labels, self.varies)}"
 
     @property
     def is_error(self) -> bool:
@@ -57,8 +56,8 @@ def _margin_rows(number: int, table: dict[str, Any]) -> list[list[Entry]]:
             ("sampled", int(digits)) if digits.isdigit() else (column.lower(), None)
         )
         setting = table["setting"] | {table["varies"]: value}
-        cell = Cell(**setting, filter=filter, partitions=partitions)
-        return Entry(number, f"{table['varies']}={value}", column, cell, printed)
+        labels = Labels(**setting, filter=filter, partitions=partitions)
+        return Entry(number, table["varies"], column, labels, printed)
 
     return [
         [entry(value, *pair) for pair in zip(table["columns"], printed, strict=True)]
@@ -66,9 +65,9 @@ def _margin_rows(number: int, table: dict[str, Any]) -> list[list[Entry]]:
     ]
 
 
-def counted_cell(delta: float) -> Cell:
-    """The cell whose trials Tables 5 to 8 count."""
-    return Cell("cube_xor", 100, 10, delta, "sampled", 1000)
+def counted(delta: float) -> Labels:
+    """The condition whose trials Tables 5 to 8 count."""
+    return Labels("cube_xor", 100, 10, delta, "sampled", 1000)
 
 
 MARGINS = {int(n): _margin_rows(int(n), table) for n, table in _PAPER["margins"].items()}

@@ -3,11 +3,12 @@
 import math
 from pathlib import Path
 
-from wla.papers.bax_callejas.pair import NOT_RUN, marked
-from wla.papers.bax_callejas.published import DATA_TITLES, MARGINS, VC_DELTA, VC_ROWS
+from wla.papers.bax_callejas.matching import find
+from wla.papers.bax_callejas.published import MARGINS, VC_DELTA, VC_ROWS
 from wla.papers.chapter import Chapter
-from wla.papers.comparison import AGREES, DIFFERS, Comparison, find, verdicts
-from wla.render.section import Section
+from wla.papers.comparison import NOT_RUN, judge, verdicts
+from wla.papers.wording import DATA_TITLES
+from wla.render.document import Section
 from wla.render.table import Table
 from wla.study.results import Results
 
@@ -25,17 +26,16 @@ def vc_bound(t: int, dimension: int, delta: float) -> float:
 def report(results: Results, folder: Path) -> Chapter:
     rows, comparisons = [], []
     for number, inputs, printed in VC_ROWS:
-        cell = MARGINS[number][0][0].cell._replace(delta=VC_DELTA)
+        labels = MARGINS[number][0][0].labels._replace(delta=VC_DELTA)
         dimension = inputs + 1
-        bound = vc_bound(cell.t, dimension, VC_DELTA)
+        bound = vc_bound(labels.t, dimension, VC_DELTA)
         rounding = 0.5 * 10 ** -len(printed.partition(".")[2])
-        verdict = AGREES if abs(bound - float(printed)) <= rounding else DIFFERS
-        place = ("vc", cell.dataset, "VC bound", "value")
-        comparisons.append(Comparison(*place, float(printed), bound, rounding, verdict))
-        match = find(results, cell._replace(filter="sampled", partitions=1000))
-        likely = f"{match.tally.bound.mean:.3f}" if match else NOT_RUN
-        sizes = [DATA_TITLES[cell.dataset], str(cell.t), str(dimension)]
-        rows.append([*sizes, marked(f"{bound:.3f}", comparisons[-1]), printed, likely])
+        place = ("vc", labels.dataset, "VC bound", "value")
+        comparisons.append(judge(place, float(printed), bound, rounding))
+        match = find(results, labels._replace(filter="sampled", partitions=1000))
+        likely = f"{match.outcomes.bound.mean:.3f}" if match else NOT_RUN
+        sizes = [DATA_TITLES[labels.dataset], str(labels.t), str(dimension)]
+        rows.append([*sizes, comparisons[-1].marked(f"{bound:.3f}"), printed, likely])
     table = Table(
         f"Bounds from the VC dimension and from the worst likely assignment, delta={VC_DELTA}.",
         ["Data", "t", "d", "VC bound", "Published VC bound", "Our mean bound"],

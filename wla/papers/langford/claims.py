@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wla.papers.langford.results import TITLES, TreeRows, figure
+from wla.papers.comparison import NOT_RUN
+from wla.papers.langford.results import TITLES, TreeRows, rate
 
 HOLDS, MIXED, FAILS = "holds", "mixed", "does not hold"
 MUCH = 0.05
@@ -31,6 +32,8 @@ def claims(results: TreeRows) -> list[Claim]:
 
 def _tendency(claim: str, finding: str, true: pd.Series) -> Claim:
     count, total = int(true.sum()), len(true)
+    if not total:
+        return Claim(claim, "no such data set", NOT_RUN)
     verdict = HOLDS if 3 * count >= 2 * total else FAILS if 3 * count <= total else MIXED
     return Claim(claim, f"{finding} on {count} of {total} sets", verdict)
 
@@ -83,13 +86,14 @@ def _combined(results: TreeRows) -> Iterator[Claim]:
         f"Holdout+Micro gains {small:+.3f} on average below 100 rows, and {large:+.3f} above",
         small > max(0, large),
     )
-    alone = results.medians("holdout")["shroom"]
-    combined = min(results.medians(f"holdout+{bound}")["shroom"] for bound in _TRAINING)
-    yield _fact(
-        "Combining improves on Holdout for shroom",
-        f"{figure(combined)} against {figure(alone)}; the paper's own table shows no gain",
-        combined < alone,
-    )
+    if "shroom" in results.sizes:
+        alone = results.medians("holdout")["shroom"]
+        combined = min(results.medians(f"holdout+{bound}")["shroom"] for bound in _TRAINING)
+        yield _fact(
+            "Combining improves on Holdout for shroom",
+            f"{rate(combined)} against {rate(alone)}",
+            combined < alone,
+        )
     medians = pd.DataFrame({bound: results.medians(bound) for bound in TITLES})
     regret = medians.sub(medians.min(axis=1), axis=0).max().sort_values()
     worst = ", ".join(f"{TITLES[bound]} {excess:.3f}" for bound, excess in regret[:2].items())

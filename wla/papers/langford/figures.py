@@ -1,22 +1,28 @@
 """The eight figures of Langford's paper, from our results."""
 
 import math
-import statistics
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import ListedColormap
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from wla.papers.langford.results import PAPER_DELTA, TESTED, TITLES, TreeRows
-from wla.render.style import COLOURS, INK, new_figure, save
+from wla.papers.langford import published
+from wla.papers.langford.results import TESTED, TITLES, TreeRows
+from wla.papers.palette import BLUE, GREY, SKY, look_of
+from wla.render.style import INK, PAGE, Margins, add_legend, new_figure, save, styled
 from wla.stats.binomial import log_cdf, lower_limit, upper_limit
 from wla.trees.combining import threshold
 
-BLUE, VERMILION, GREEN, _, _, SKY, GREY, _ = COLOURS
+# A combined bound has the colour of its training bound.
+_COLOURS = {"simple": GREY, "micro": "#4477AA", "shell": "#66CCEE"}
+_COLOURS |= {f"holdout+{bound}": _COLOURS[bound] for bound in ("micro", "shell")}
+_COLOURS["holdout"] = look_of("holdout").colour
+_OFFSETS, _BAR = (-0.27, 0, 0.27), 0.25
 # The regions are drawn for two binomial counts, the second standing in for the training set.
 TEST_ROWS, TRAIN_ROWS, TRUE_RATE = 40, 60, 0.3
 _REGION_TITLES = {
@@ -26,7 +32,7 @@ _REGION_TITLES = {
     "pooled": "Two test sets: the total of errors is small",
 }
 _PUBLISHED: dict[str, Any] = {
-    "marker": "D", "markersize": 4, "color": INK, "markerfacecolor": "white", "linestyle": "",
+    "marker": "D", "ms": 3, "mew": 0.8, "color": INK, "mfc": "white", "linestyle": "",
 }  # fmt: skip
 
 
@@ -45,75 +51,86 @@ def rejection_region(region: str, delta: float) -> tuple[np.ndarray, np.ndarray]
     return merge.outer(train, test) <= threshold(region, delta), chances
 
 
+@styled()
 def region_figures(delta: float, folder: Path) -> list[Path]:
     paths = []
     for region, title in _REGION_TITLES.items():
         rejected, chances = rejection_region(region, delta)
-        figure, axes = new_figure(size=(4.4, 4.0))
-        axes.pcolormesh(
-            np.arange(TEST_ROWS + 2) - 0.5,
-            np.arange(TRAIN_ROWS + 2) - 0.5,
-            np.ma.masked_equal(rejected, False),
-            cmap=ListedColormap([SKY]),
-        )
+        figure, axes = new_figure(size=(3.4, 3.2), margins=Margins(4.4, 1, 2.4, 4.2))
+        # Fewer training errors are rejected whenever more are, so a region is a staircase.
+        edges = np.arange(TEST_ROWS + 2) - 0.5
+        axes.stairs(rejected.sum(axis=0) - 0.5, edges, baseline=-0.5, fill=True, color=SKY)
         axes.contour(chances, chances.max() * np.array([0.01, 0.1, 0.5]), colors=INK, linewidths=1)
-        axes.set(xlim=(-0.5, 26), ylim=(-0.5, 39), title=title)
-        axes.set_xlabel(f"errors in {TEST_ROWS} test rows")
-        axes.set_ylabel(
-            f"errors in {TRAIN_ROWS} {'more' if region == 'pooled' else 'training'} rows"
-        )
+        axes.set(xlim=(-0.5, 28), ylim=(-0.5, 42), title=title)
+        axes.set_xlabel(f"Errors in {TEST_ROWS} test rows")
+        others = "more" if region == "pooled" else "training"
+        axes.set_ylabel(f"Errors in {TRAIN_ROWS} {others} rows")
         keys = [
             Patch(color=SKY, label=f"rejected: probability {chances[rejected].sum():.3f}"),
             Line2D([], [], color=INK, linewidth=1, label=f"outcomes at true error {TRUE_RATE}"),
         ]
-        axes.legend(handles=keys, loc="upper right", frameon=False, fontsize=8.5)
+        axes.legend(handles=keys, loc="upper right", fontsize="small", borderaxespad=0)
         paths.append(save(figure, folder, f"trees_region_{region}"))
     return paths
 
 
+@styled()
 def sizes_figure(results: TreeRows, folder: Path) -> Path:
-    figure, axes = new_figure(size=(8.5, 3.2))
+    """Dots, since the length of a bar means nothing on a logarithmic scale."""
+    figure, axes = new_figure(size=(5, 3.3))
     sizes = results.sizes
     held_out = results.select("holdout").groupby("dataset").test_rows.first()[sizes.index]
-    axes.bar_label(axes.bar(sizes.index, sizes, color=BLUE, label="all rows"), fontsize=8.5)
-    bars = axes.bar(sizes.index, held_out, color=SKY, label="held out")
-    axes.bar_label(bars, fontsize=8.5, padding=-11)
-    axes.set(yscale="log", ylim=(1, 2 * sizes.max()), ylabel="rows", title="Sizes of the data sets")
-    axes.legend(frameon=False, loc="upper left")
+    axes.hlines(sizes.index, held_out, sizes, color=GREY, linewidth=0.8, zorder=1)
+    keys = axes.plot(held_out, sizes.index, "s", color=_COLOURS["holdout"], label="held out")
+    keys += axes.plot(sizes, sizes.index, "o", color=BLUE, label="all rows")
+    for counts, shift, side in ((held_out, -6, "right"), (sizes, 6, "left")):
+        for name, n in counts.items():
+            place = {"textcoords": "offset points", "ha": side, "va": "center_baseline"}
+            axes.annotate(str(n), (n, name), (shift, 0), size="small", **place)
+    axes.set(xscale="log", xlim=(1, 5 * sizes.max()), xlabel="Rows", title="Sizes of the data sets")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.minorticks_off()
+    axes.invert_yaxis()
+    axes.legend(handles=keys, loc="upper right")
     return save(figure, folder, "trees_sizes")
 
 
+@styled()
 def holdout_figure(results: TreeRows, folder: Path) -> Path:
-    log_delta = math.log(results.delta)
+    log_delta, colour = math.log(results.delta), _COLOURS["holdout"]
+    splits = results.select("holdout").groupby("dataset")
+    # The higher median, so that it is the result of a split.
+    tested = splits[["test_rows", "test_errors"]].quantile(0.5, interpolation="higher")
 
-    def draw(axes: Any, x: float, dataset: str) -> None:
-        splits = results.select("holdout").loc[[dataset]]
-        rows, errors = int(splits.test_rows.iloc[0]), statistics.median_high(splits.test_errors)
-        limits = lower_limit(rows, errors, log_delta), upper_limit(rows, errors, log_delta)
-        axes.bar(x - 0.1, limits[1] - limits[0], 0.34, limits[0], color=SKY)
-        axes.hlines(errors / rows, x - 0.27, x + 0.07, color=BLUE, linewidth=2)
-        _mark(axes, x + 0.22, results, dataset, "holdout")
+    def draw(axes: Axes, names: pd.Index) -> None:
+        x, counts = np.arange(len(names)), tested.loc[names].to_numpy(int)
+        low = np.array([lower_limit(n, k, log_delta) for n, k in counts])
+        high = np.array([upper_limit(n, k, log_delta) for n, k in counts])
+        axes.bar(x - 0.1, high - low, 0.34, low, color=colour)
+        axes.hlines(counts[:, 1] / counts[:, 0], x - 0.27, x + 0.07, color=INK, clip_on=False)
+        _mark(axes, x + 0.25, results, names, "holdout")
 
     keys = [
-        Patch(color=SKY, label="interval on the median split"),
-        Line2D([], [], color=BLUE, linewidth=2, label="its test error"),
-        _range_key(results, "range of its upper end over"),
+        Patch(color=colour, label="interval on the median split"),
+        Line2D([], [], color=INK, label="its test error"),
+        _range_key(results, "upper end over"),
     ]
     title = f"Holdout intervals, with δ = {results.delta:g} in each tail"
     return _by_dataset(results, draw, keys, title, folder, "trees_holdout")
 
 
+@styled()
 def training_figure(results: TreeRows, folder: Path) -> Path:
-    colours = {"simple": GREY, "micro": VERMILION, "shell": GREEN}
+    bounds = ("simple", "micro", "shell")
 
-    def draw(axes: Any, x: float, dataset: str) -> None:
-        for offset, (bound, colour) in zip((-0.27, 0, 0.27), colours.items(), strict=True):
-            _bar(axes, x + offset, results, dataset, bound, colour)
+    def draw(axes: Axes, names: pd.Index) -> None:
+        for offset, bound in zip(_OFFSETS, bounds, strict=True):
+            _bars(axes, offset, results, names, bound, _COLOURS[bound])
             if bound != "shell":
-                _bar(axes, x + offset, results, dataset, f"{bound}_hoeffding", colour, alpha=0.35)
+                _bars(axes, offset, results, names, f"{bound}_hoeffding", _COLOURS[bound], 0.35)
 
     keys = [
-        *(Patch(color=colour, label=TITLES[bound]) for bound, colour in colours.items()),
+        *(Patch(color=_COLOURS[bound], label=TITLES[bound]) for bound in bounds),
         Patch(facecolor=GREY, alpha=0.35, label="pale: Hoeffding form"),
         _sampled_key(),
     ]
@@ -121,15 +138,14 @@ def training_figure(results: TreeRows, folder: Path) -> Path:
     return _by_dataset(results, draw, keys, title, folder, "trees_training")
 
 
+@styled()
 def combined_figure(results: TreeRows, folder: Path) -> Path:
-    colours = dict(zip(TESTED, (SKY, VERMILION, GREEN), strict=True))
-
-    def draw(axes: Any, x: float, dataset: str) -> None:
-        for offset, (bound, colour) in zip((-0.27, 0, 0.27), colours.items(), strict=True):
-            _bar(axes, x + offset, results, dataset, bound, colour)
+    def draw(axes: Axes, names: pd.Index) -> None:
+        for offset, bound in zip(_OFFSETS, TESTED, strict=True):
+            _bars(axes, offset, results, names, bound, _COLOURS[bound])
 
     keys = [
-        *(Patch(color=colour, label=TITLES[bound]) for bound, colour in colours.items()),
+        *(Patch(color=_COLOURS[bound], label=TITLES[bound]) for bound in TESTED),
         _range_key(results, "range over"),
         _sampled_key(),
     ]
@@ -137,26 +153,33 @@ def combined_figure(results: TreeRows, folder: Path) -> Path:
     return _by_dataset(results, draw, keys, title, folder, "trees_combined")
 
 
-def _bar(
-    axes: Any, x: float, results: TreeRows, dataset: str, bound: str, colour: str, alpha: float = 1
+def _bars(
+    axes: Axes,
+    offset: float,
+    results: TreeRows,
+    names: pd.Index,
+    bound: str,
+    colour: str,
+    alpha: float = 1,
 ) -> None:
-    summary = results.summary(dataset, bound)
-    outline = {"edgecolor": INK, "linestyle": "--", "linewidth": 1} if summary.sampled else {}
-    axes.bar(x, summary.value, 0.25, color=colour, alpha=alpha, **outline)
-    _mark(axes, x, results, dataset, bound)
+    x = np.arange(len(names)) + offset
+    outlines = [INK if results.is_sampled(name, bound) else "none" for name in names]
+    look: dict[str, Any] = {"color": colour, "alpha": alpha, "linestyle": "--", "linewidth": 0.8}
+    axes.bar(x, results.medians(bound)[names], _BAR, edgecolor=outlines, **look)
+    _mark(axes, x, results, names, bound)
 
 
-def _mark(axes: Any, x: float, results: TreeRows, dataset: str, bound: str) -> None:
+def _mark(axes: Axes, x: np.ndarray, results: TreeRows, names: pd.Index, bound: str) -> None:
     """Our range over the splits, and the published figure."""
-    summary = results.summary(dataset, bound)
-    axes.vlines(x, summary.low, summary.high, color=INK, linewidth=1)
-    if (published := results.published(dataset, bound)) is not None:
-        axes.plot(x, published, clip_on=False, zorder=3, **_PUBLISHED)
+    spreads = [results.summary(name, bound) for name in names]
+    axes.vlines(x, [s.low for s in spreads], [s.high for s in spreads], color=INK, linewidth=0.8)
+    printed = [published.to_draw(results, name, bound) for name in names]
+    axes.plot(x, printed, clip_on=False, in_layout=False, zorder=3, **_PUBLISHED)
 
 
 def _range_key(results: TreeRows, words: str) -> Line2D:
     label = f"{words} {results.splits} splits"
-    return Line2D([], [], color=INK, marker="|", markersize=11, linestyle="", label=label)
+    return Line2D([], [], color=INK, marker="|", markersize=9, linestyle="", label=label)
 
 
 def _sampled_key() -> Patch:
@@ -165,7 +188,7 @@ def _sampled_key() -> Patch:
 
 def _by_dataset(
     results: TreeRows,
-    draw: Callable[[Any, float, str], None],
+    draw: Callable[[Axes, pd.Index], None],
     keys: Sequence[Any],
     title: str,
     folder: Path,
@@ -173,21 +196,18 @@ def _by_dataset(
 ) -> Path:
     """The sets by size. The large ones have their own scale, or their bounds would not show."""
     sizes = results.sizes
-    groups = {
-        "up to 1000 rows": sizes[sizes <= 1000],
-        "more than 1000 rows": sizes[sizes > 1000],
-    }
+    groups = {"Up to 1000 rows": sizes[sizes <= 1000], "Over 1000 rows": sizes[sizes > 1000]}
+    groups = {subtitle: group for subtitle, group in groups.items() if len(group)}
     ratios = [len(group) for group in groups.values()]
-    figure, panels = new_figure(1, 2, size=(10, 4.2), width_ratios=ratios)
-    for axes, (subtitle, group) in zip(panels, groups.items(), strict=True):
-        for x, dataset in enumerate(group.index):
-            draw(axes, x, dataset)
-        axes.set_xticks(range(len(group)), [f"{name}\n{size}" for name, size in group.items()])
-        axes.set(xlim=(-0.55, len(group) - 0.45), ylim=(0, None), xlabel=subtitle)
+    figure, grid = new_figure(1, len(groups), size=(PAGE, 3.6), width_ratios=ratios, squeeze=False)
+    for axes, (subtitle, group) in zip(grid.flat, groups.items(), strict=True):
+        draw(axes, group.index)
+        axes.set_xticks(range(len(group)), group.index, rotation=40, ha="right")
+        axes.set(xlim=(-0.55, len(group) - 0.45), ylim=(0, None), title=subtitle)
         axes.grid(axis="y")
-    panels[0].set(ylim=(0, 1.03), ylabel="true error rate")
-    if results.delta == PAPER_DELTA:
+    grid[0, 0].set_ylabel("Bound on the true error rate")
+    if results.delta == published.DELTA:
         keys = [*keys, Line2D([], [], label="published", **_PUBLISHED)]
-    figure.suptitle(title, fontsize=11)
-    figure.legend(handles=keys, loc="outside lower center", ncols=6, frameon=False, fontsize=9)
+    figure.suptitle(title)
+    add_legend(figure, keys)
     return save(figure, folder, name)

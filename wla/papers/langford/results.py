@@ -1,19 +1,18 @@
-"""The tree experiment's stored rows, summed up over splits and set against Langford's appendix."""
+"""The tree experiment's stored rows, summed up over splits."""
 
 from __future__ import annotations
 
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
-from wla.papers.comparison import AGREES, DIFFERS, Comparison
-
-PUBLISHED = pd.read_csv(Path(__file__).with_name("published.csv"), index_col=0)
-PAPER_DELTA = 0.1
-FULL_SPLITS = 21
-# A convention and not a test: his learner is unspecified, so his trees are not ours.
-TRAINING_TOLERANCE = 0.05
+from wla.errors import InputError
+from wla.papers.langford import experiment
+from wla.study.manifest import Manifest
+from wla.study.results import Spread
+from wla.study.store import TREE_TRIALS
 
 TITLES = {
     "simple": "Simple",
@@ -26,29 +25,16 @@ TITLES = {
     "holdout+shell": "Holdout+Shell",
 }
 TESTED = ("holdout", "holdout+micro", "holdout+shell")
-# Which of our bounds answers to each column of the appendix.
-COLUMNS = {"simple_hoeffding": "simple", "micro_hoeffding": "micro", "shell": "shell"} | {
-    bound: bound for bound in TESTED
+_TYPES = {
+    **dict.fromkeys(("dataset", "variant", "bound"), str),
+    **dict.fromkeys(("delta", "split", "value", "length"), float),
+    **dict.fromkeys(("sampled", "nodes", "train_rows", "train_errors"), int),
+    **dict.fromkeys(("test_rows", "test_errors"), int),
 }
-_MISPRINT = ("lung", "shell")
 
 
-class Summary(NamedTuple):
-    """One bound on one data set: its median and range over the splits, if it has any."""
-
-    value: float
-    low: float
-    high: float
-    splits: int
-    sampled: bool
-
-    def __str__(self) -> str:
-        text = figure(self.value) + "*" * self.sampled
-        return f"{text} ({figure(self.low)}-{figure(self.high)})" if self.splits > 1 else text
-
-
-def figure(rate: float) -> str:
-    return f"{rate:.4f}" if rate < 0.01 else f"{rate:.3f}"
+def rate(value: float) -> str:
+    return f"{value:.4f}" if value < 0.01 else f"{value:.3f}"
 
 
 class TreeRows:
@@ -58,20 +44,31 @@ class TreeRows:
         self.rows = rows
         self.delta = float(rows.delta.iloc[0])
         self.sizes = rows.groupby("dataset").train_rows.max().sort_values()
-        self._summaries = {
-            key: Summary(
-                value=float(group.value.median()),
-                low=float(group.value.min()),
-                high=float(group.value.max()),
-                splits=len(group),
-                sampled=bool(group.sampled.any()),
-            )
-            for key, group in rows.groupby(["variant", "dataset", "bound"])
-        }
-        self.splits = self.summary(self.sizes.index[0], "holdout").splits
+        groups = rows.groupby(["variant", "dataset", "bound"])
+        self._values = groups.value.agg(list)
+        self._sampled = groups.sampled.any()
+        self.splits = self.summary(self.sizes.index[0], "holdout").n
 
-    def summary(self, dataset: str, bound: str, variant: str = "standard") -> Summary:
-        return self._summaries[variant, dataset, bound]
+    @classmethod
+    def read(cls, folder: Path, manifest: Manifest) -> TreeRows:
+        path = folder / TREE_TRIALS
+        datasets = len(experiment.DATASETS) - len(manifest["missing"])
+        # A split's rows end with this one, so a file that has them all is not cut short.
+        with suppress(FileNotFoundError, ValueError, LookupError):
+            found = cls(pd.read_csv(path, usecols=list(_TYPES), dtype=_TYPES))
+            splits = len(found.select("holdout+shell", "either"))
+            if splits >= datasets * manifest["trees"]["splits"]:
+                return found
+        raise InputError(
+            f"{path} is missing or damaged; repeat the run with the same output= to rewrite it"
+        )
+
+    def summary(self, dataset: str, bound: str, variant: str = "standard") -> Spread:
+        """Over the splits, for a bound that has any."""
+        return Spread.of(Counter(self._values[variant, dataset, bound]))
+
+    def is_sampled(self, dataset: str, bound: str, variant: str = "standard") -> bool:
+        return bool(self._sampled[variant, dataset, bound])
 
     def select(self, bound: str, variant: str = "standard") -> pd.DataFrame:
         chosen = self.rows[(self.rows.variant == variant) & (self.rows.bound == bound)]
@@ -82,42 +79,3 @@ class TreeRows:
 
     def by_split(self, bound: str, variant: str = "standard") -> pd.Series:
         return self.select(bound, variant).set_index("split", append=True).value
-
-    def published(self, dataset: str, bound: str) -> float | None:
-        """The figure to draw beside ours, if there is one that answers the same question."""
-        if self.delta != PAPER_DELTA or bound not in COLUMNS or (dataset, bound) == _MISPRINT:
-            return None
-        return float(PUBLISHED.loc[dataset, COLUMNS[bound]])
-
-    def compare(self, dataset: str, bound: str, variant: str = "standard") -> Comparison:
-        """His one unknown split agrees if it lies within the range of ours."""
-        published = float(PUBLISHED.loc[dataset, COLUMNS[bound]])
-        place = ("trees", dataset, COLUMNS[bound], "upper_bound", published)
-        if dataset not in self.sizes:
-            return Comparison(*place, None, None, "not run")
-        ours = self.summary(dataset, bound, variant)
-        if self.delta != PAPER_DELTA:
-            note = f"delta={self.delta:g}, where the paper has {PAPER_DELTA}"
-            return Comparison(*place, ours.value, None, "not judged", note)
-        if (dataset, bound) == _MISPRINT:
-            note = "a misprint: no bound can be so far below the tree's error"
-            return Comparison(*place, ours.value, None, "not judged", note)
-        if bound in TESTED:
-            reach = ours.high - ours.value if published > ours.value else ours.value - ours.low
-            tolerance = reach + (0.00005 if published < 0.01 else 0.0005)  # His rounding.
-            note = f"median of {ours.splits} splits, {figure(ours.low)} to {figure(ours.high)}"
-        else:
-            tolerance = TRAINING_TOLERANCE
-            note = "sampled" if ours.sampled else "Hoeffding form" * (bound != "shell")
-        verdict = AGREES if abs(ours.value - published) <= tolerance else DIFFERS
-        if verdict == DIFFERS and bound in TESTED and self.splits < FULL_SPLITS:
-            verdict, note = "not judged", f"{note}; the tolerance is for {FULL_SPLITS} splits"
-        return Comparison(*place, ours.value, tolerance, verdict, note)
-
-    def compare_size(self, dataset: str) -> Comparison:
-        published = int(PUBLISHED.loc[dataset, "examples"])
-        place = ("trees", dataset, "examples", "count", published)
-        if dataset not in self.sizes:
-            return Comparison(*place, None, None, "not run")
-        ours = int(self.sizes[dataset])
-        return Comparison(*place, ours, 0, AGREES if ours == published else DIFFERS)

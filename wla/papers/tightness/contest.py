@@ -1,45 +1,47 @@
 """The default bound and its rivals in one setting, on the same trials."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from wla.filters import BY_NAME
-from wla.papers.bax_callejas.published import DATA_TITLES
-from wla.study.results import Cell, Results, Tally, read_bounds, spread
+from wla.papers.wording import DATA_TITLES, in_words
+from wla.study.results import Labels, Outcomes, Results, Spread, read_differences
 
 DEFAULT = "default"
 PAPER = "paper's best"
 LOO = "loo"
-HOLDOUT = "holdout 20%"
+RETRAINED = "holdout 50%, retrained"
+HOLDOUT_20 = "holdout 20%"
+HOLDOUT_30 = "holdout 30%"
 BEST_HOLDOUT = "best holdout"
 CROSS_VALIDATION = "cross-validation"
 LIMIT = "limit"
-ROLES = (DEFAULT, PAPER, LOO, HOLDOUT, BEST_HOLDOUT, CROSS_VALIDATION, LIMIT)
-BOUNDS = (PAPER, LOO, HOLDOUT, BEST_HOLDOUT)
-"""The rivals that, like the default, keep their promise with the labels at hand."""
+
+SAME_MODEL = (PAPER, LOO, RETRAINED)
+"""Valid bounds on the default's own predictions, from the labels at hand."""
+WEAKER_MODEL = (HOLDOUT_20, HOLDOUT_30, BEST_HOLDOUT)
+"""Valid bounds on the predictions of a model trained on fewer rows."""
+ROLES = (DEFAULT, *SAME_MODEL, *WEAKER_MODEL, CROSS_VALIDATION, LIMIT)
 
 
 class Entrant(NamedTuple):
-    cell: Cell
-    tally: Tally
-    lead: float
-    """The default's mean bound minus this one's: positive where the default loses."""
-    lead_se: float
-    """Its standard error, from the differences trial by trial."""
+    labels: Labels
+    outcomes: Outcomes
+    lead: Spread
+    """The default's bound minus this one's, trial by trial: positive where the default loses."""
 
     @property
     def allowance(self) -> float:
         """Delta plus two standard errors: what a valid bound's failure rate seldom exceeds."""
-        delta = self.cell.delta
-        return delta + 2 * math.sqrt(delta * (1 - delta) / self.tally.trials)
+        delta = self.labels.delta
+        return delta + 2 * math.sqrt(delta * (1 - delta) / self.outcomes.trials)
 
     @property
     def fails_too_often(self) -> bool:
-        return self.tally.failure_rate > self.allowance
+        return self.outcomes.failures.mean > self.allowance
 
 
 @dataclass(frozen=True)
@@ -51,61 +53,60 @@ class Contest:
         return self.entrants[DEFAULT]
 
     @property
-    def winners(self) -> dict[str, Entrant]:
-        """The valid rivals whose mean bound is below the default's."""
-        return {role: e for role, e in self.entrants.items() if role in BOUNDS and e.lead > 0}
+    def is_nearest(self) -> bool:
+        """1-NN has rivals of its own, since the paper's filters are made for it."""
+        return self.default.labels.classifier == "1nn"
 
     @property
     def name(self) -> str:
-        cell = self.default.cell
-        return f"{DATA_TITLES.get(cell.dataset, cell.dataset)} {cell.t}/{cell.w}"
+        labels = self.default.labels
+        keys = ["dataset"] if self.is_nearest else ["dataset", "classifier"]
+        return f"{in_words(labels, keys)} {labels.t}/{labels.w}"
+
+    def best_of(self, roles: tuple[str, ...]) -> Entrant | None:
+        present = [self.entrants[role] for role in roles if role in self.entrants]
+        return max(present, key=lambda entrant: entrant.lead.mean, default=None)
 
 
-def contests(results: Results, path: Path) -> list[Contest]:
+def contests(results: Results, folder: Path) -> list[Contest]:
     """One for each setting in which the default ran."""
-    casts = [_cast(cell, results) for cell in results if cell.filter == "auto"]
-    bounds = read_bounds(path, results, (cell for cast in casts for cell in cast.values()))
-    found = []
-    for cast in casts:
-        default = bounds[cast[DEFAULT]]
-        entrants = {
-            role: Entrant(cell, results[cell], *paired(default, bounds[cell], cell.w))
-            for role, cell in cast.items()
-        }
-        found.append(Contest(entrants))
-    order = list(dict.fromkeys([*DATA_TITLES, *(cell.dataset for cell in results)]))
-    return sorted(found, key=lambda c: (order.index(c.default.cell.dataset), c.default.cell.w))
+    casts = {labels: _cast(labels, results) for labels in results if labels.filter == "auto"}
+    pairs = {(default, labels) for default, cast in casts.items() for labels in cast.values()}
+    leads = read_differences(folder, pairs) if pairs else {}
+    order = list(dict.fromkeys([*DATA_TITLES, *(labels.dataset for labels in results)]))
+    return [
+        Contest({role: Entrant(c, results[c], leads[d, c]) for role, c in casts[d].items()})
+        for d in sorted(casts, key=lambda d: (order.index(d.dataset), d.w, d.t))
+    ]
 
 
-def paired(first: Sequence[int], second: Sequence[int], w: int) -> tuple[float, float]:
-    """The mean of `first` minus `second`, as a rate, and its standard error."""
-    mean, sd = spread(Counter(a - b for a, b in zip(first, second, strict=True)), w)
-    return mean, sd / math.sqrt(len(first))
-
-
-def _cast(default: Cell, results: Results) -> dict[str, Cell]:
-    """The cell that plays each role; of several, the one with the least mean bound."""
+def _cast(default: Labels, results: Results) -> dict[str, Labels]:
+    """The condition that plays each role; of several, the one with the least mean bound."""
     candidates = defaultdict(list, {DEFAULT: [default]})
-    for cell, tally in results.items():
-        same = cell.setting == default.setting and cell.seed == default.seed
-        if same and tally.trials == results[default].trials:
-            for role in _roles(cell):
-                candidates[role].append(cell)
+    for labels, outcomes in results.items():
+        same = labels.setting == default.setting and labels.seed == default.seed
+        if same and outcomes.trials == results[default].trials:
+            for role in _roles(labels, outcomes):
+                candidates[role].append(labels)
     return {
-        role: min(candidates[role], key=lambda cell: results[cell].bound.mean)
+        role: min(candidates[role], key=lambda labels: results[labels].bound.mean)
         for role in ROLES
         if role in candidates
     }
 
 
-def _roles(cell: Cell) -> list[str]:
-    holdout = cell.filter == "holdout"
+def _roles(labels: Labels, outcomes: Outcomes) -> list[str]:
+    filter, nearest = labels.filter, labels.classifier == "1nn"
+    share, retrain = map(outcomes.filter_options.get, ("share", "retrain"))
+    holdout = filter == "holdout" and not retrain
     plays = {
-        PAPER: cell.filter in BY_NAME and BY_NAME[cell.filter].from_paper,
-        LOO: cell.filter == "loo",
-        HOLDOUT: holdout and "share=0.2" in cell.options.split() and cell.ties == "none",
-        BEST_HOLDOUT: holdout and cell.ties == "shared",
-        CROSS_VALIDATION: cell.filter == "cv",
-        LIMIT: cell.filter == "limit",
+        PAPER: filter in BY_NAME and BY_NAME[filter].from_paper,
+        LOO: filter == "loo",
+        RETRAINED: filter == "holdout" and retrain and share == 0.5,
+        HOLDOUT_20: holdout and nearest and share == 0.2 and labels.ties == "none",
+        HOLDOUT_30: holdout and not nearest and share == 0.3,
+        BEST_HOLDOUT: holdout and nearest and labels.ties == "shared",
+        CROSS_VALIDATION: filter == "cv",
+        LIMIT: filter == "limit",
     }
     return [role for role, does in plays.items() if does]

@@ -1,73 +1,83 @@
-"""The tightness study: the default bound against its rivals."""
+"""The tightness study's chapter, with conclusions computed from its trials."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from wla.papers.chapter import Chapter
-from wla.papers.labels import describe, percent, trial_count
 from wla.papers.tightness.contest import (
-    BOUNDS,
     CROSS_VALIDATION,
-    DEFAULT,
-    ROLES,
+    SAME_MODEL,
+    WEAKER_MODEL,
     Contest,
-    Entrant,
     contests,
 )
 from wla.papers.tightness.figure import draw
-from wla.render.section import Section
+from wla.papers.tightness.tables import table, write_details
+from wla.papers.wording import percent, several
+from wla.render.document import Section
 from wla.render.style import save
-from wla.render.table import Best, Table, wrapped, write_csv
-from wla.study import store
+from wla.render.table import wrapped
 from wla.study.results import Results
 
+_RIVALS = {
+    "the other valid bounds on the same predictions": SAME_MODEL,
+    "a holdout's bound on its own model, which is trained on fewer rows": WEAKER_MODEL,
+}
 _LEGEND = (
     "The paper's best filter and the best holdout are chosen in hindsight, by mean bound, which "
-    "flatters them. The paper's filters break ties independently, as published; the 20% holdout "
-    "breaks none, as is usual; the default and the best holdout use shared random ties. "
-    "Cross-validation adds a normal interval to the 10-fold error and promises nothing. The limit "
-    "is the holdout bound given t more labelled rows for free. tightness.csv names each choice."
+    "flatters them. A retrained holdout bounds the model trained on all labels, by adding the "
+    "predictions that retraining changes. Cross-validation adds a normal interval to the 10-fold "
+    "error and promises nothing. The limit is the holdout bound given t more labelled rows for "
+    "free. tightness.csv has each method's ties, error and failure rate."
 )
 
 
 def report(results: Results, folder: Path) -> Chapter | None:
     """None if the default ran nowhere, which leaves nothing to compare."""
-    found = contests(results, folder / store.TRIALS)
+    found = contests(results, folder)
     if not found:
         return None
-    table = _table(found)
-    table.save(folder, "tightness")
-    _write_details(found, folder / "tightness.csv")
-    text = "\n\n".join(filter(None, [_losses(found), _failures(found), _cross_validation(found)]))
-    figure = save(draw(found), folder, "tightness")
-    section = Section("Tightness of the default bound", f"{text}\n\n{_LEGEND}", [table], [figure])
-    wins = sum(not contest.winners for contest in found)
-    headline = (
-        f"Against the paper's filters and holdout sets, the default has the least mean bound in "
-        f"{wins} of {_of(found)}. {_failures(found)}"
+    groups = {
+        "tightness_classifiers": [contest for contest in found if not contest.is_nearest],
+        "tightness": [contest for contest in found if contest.is_nearest],
+    }
+    groups = {name: group for name, group in groups.items() if group}
+    tables = {name: table(group) for name, group in groups.items()}
+    for name, each in tables.items():
+        each.save(folder, name)
+    write_details(found, folder / "tightness.csv")
+    figure = save(draw(list(groups.values())), folder, "tightness")
+
+    scores = [_score(found, rival, roles) for rival, roles in _RIVALS.items()]
+    findings = [f"{score} {losses}".strip() for score, losses in scores]
+    text = "\n\n".join(filter(None, [*findings, _failures(found), _cross_validation(found)]))
+    section = Section(
+        "Tightness of the default bound", f"{text}\n\n{_LEGEND}", list(tables.values()), [figure]
     )
-    return Chapter([section], f"{table.terminal()}\n\n{wrapped(text)}", headline=headline)
+    terminal = "\n\n".join([*(each.terminal() for each in tables.values()), wrapped(text)])
+    headline = " ".join([*(score for score, _ in scores if score), _failures(found)])
+    return Chapter([section], terminal, headline=headline)
 
 
-def _losses(found: Sequence[Contest]) -> str:
-    """Every setting in which a valid rival has a lower mean bound, by however little."""
-    lost = []
-    for contest in found:
-        ahead = contest.winners.items()
-        gaps = [f"{role} by {e.lead:.3f} ± {e.lead_se:.3f}" for role, e in ahead]
-        lost += [f"{contest.name}, to {' and '.join(gaps)}"] if gaps else []
-    if not lost:
-        return f"No valid rival has a lower mean bound than the default in any of {_of(found)}."
-    return (
-        f"The default loses to a valid rival in {len(lost)} of {_of(found)} (difference of mean "
-        f"bounds ± its paired standard error): {'; '.join(lost)}."
-    )
+def _score(found: Sequence[Contest], rival: str, roles: tuple[str, ...]) -> tuple[str, str]:
+    """How often the default is at least as tight, and each loss, however small."""
+    leads = [(contest.name, best.lead) for contest in found if (best := contest.best_of(roles))]
+    if not leads:
+        return "", ""
+    lost = [
+        f"{name} by {lead.mean:.3f} ± {lead.standard_error:.3f}"
+        for name, lead in leads
+        if lead.mean > 0
+    ]
+    share = f"{len(leads) - len(lost)} of {several(len(leads), 'setting')}"
+    losses = f"It loses (± a paired standard error) in {'; '.join(lost)}." if lost else ""
+    return f"In {share}, the default is at least as tight as {rival}.", losses
 
 
 def _failures(found: Sequence[Contest]) -> str:
-    worst = max(contest.default.tally.failure_rate for contest in found)
+    worst = max(contest.default.outcomes.failures.mean for contest in found)
     excess = [contest.name for contest in found if contest.default.fails_too_often]
-    verdict = f"above delta by more than two standard errors in {', '.join(excess)}"
+    verdict = f"above delta by more than two standard errors in {'; '.join(excess)}"
     if not excess:
         verdict = "nowhere above delta by more than two standard errors"
     return f"The default fails in at most {percent(worst)} of a setting's trials, {verdict}."
@@ -77,51 +87,10 @@ def _cross_validation(found: Sequence[Contest]) -> str:
     entrants = [c.entrants[CROSS_VALIDATION] for c in found if CROSS_VALIDATION in c.entrants]
     if not entrants:
         return ""
+    worst = max(entrant.outcomes.failures.mean for entrant in entrants)
     return (
-        f"Cross-validation claims less than the default in {sum(e.lead > 0 for e in entrants)} of "
-        f"{_of(entrants)}. It fails in up to {percent(max(e.tally.failure_rate for e in entrants))}"
-        f" of trials, above delta by more than two standard errors in "
-        f"{sum(e.fails_too_often for e in entrants)}."
+        f"Cross-validation claims less than the default in {sum(e.lead.mean > 0 for e in entrants)}"
+        f" of {several(len(entrants), 'setting')}. It fails in up to {percent(worst)} of trials, "
+        "above delta by more than two standard errors in "
+        f"{several(sum(e.fails_too_often for e in entrants), 'setting')}."
     )
-
-
-def _table(found: Sequence[Contest]) -> Table:
-    rows = []
-    for contest in found:
-        entrants = contest.entrants
-        valid = [role for role in (DEFAULT, *BOUNDS) if role in entrants]
-        least = min(entrants[role].tally.bound.mean for role in valid)
-        row = [contest.name, f"{contest.default.tally.error.mean:.3f}"]
-        for role in ROLES:
-            if role not in entrants:
-                row.append("")
-                continue
-            tally = entrants[role].tally
-            text = f"{tally.bound.mean:.3f} ({percent(tally.failure_rate)})"
-            row.append(Best(text) if role in valid and tally.bound.mean == least else text)
-        rows.append(row)
-    deltas = ", ".join(sorted({str(contest.default.cell.delta) for contest in found}))
-    trials = trial_count(contest.default.tally.trials for contest in found)
-    caption = f"Mean bound (and how often it fails) at delta={deltas}, {trials} a setting."
-    return Table(caption, ["data, t/w", "error", *ROLES], rows)
-
-
-def _write_details(found: Sequence[Contest], path: Path) -> None:
-    header = ["dataset", "t", "w", "delta", "role", "method", "ties", "trials", "bound_mean"]
-    header += ["failure_rate", "exact_rate", "default_minus_this", "paired_se"]
-    rows = []
-    for contest in found:
-        for role, entrant in contest.entrants.items():
-            cell, tally, lead, lead_se = entrant
-            rates = (tally.bound.mean, tally.failure_rate, tally.exact_rate, lead, lead_se)
-            rows.append([*cell[:4], role, _name(entrant), cell.ties, tally.trials, *rates])
-    write_csv(path, header, rows)
-
-
-def _name(entrant: Entrant) -> str:
-    options = describe(entrant.cell, ["partitions", "options"])
-    return " or ".join(sorted(entrant.tally.used)) + (f" ({options})" if options else "")
-
-
-def _of(settings: Sequence[object]) -> str:
-    return f"{len(settings)} setting{'s' * (len(settings) != 1)}"
