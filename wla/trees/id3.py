@@ -1,7 +1,6 @@
 """A decision tree, its description length, and how ID3 grows it."""
 
 import math
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,28 +59,51 @@ def leaf_labels(
 
 def grow(sample: Sample) -> Tree:
     """Split until each leaf is pure or its rows are alike, even where a split gains nothing."""
-    nodes: list[tuple[int, int, int, int, int, float]] = []
-    waiting = deque([(np.arange(len(sample)), -1, 0)])
-    while waiting:
-        rows, parent, depth = waiting.popleft()
-        counts = np.bincount(sample.y[rows], minlength=1)
-        label = int(counts.argmax()) if len(rows) else nodes[parent][1]
-        errors = len(rows) - int(counts.max())
-        attribute = LEAF
-        if errors:
-            attribute = _best_attribute(sample.X, sample.y, rows, sample.arity, sample.classes)
-        node, first_child = len(nodes), len(nodes) + len(waiting) + 1
-        nats = math.log(len(sample.arity) - depth + sample.classes)
-        nodes.append((attribute, label, parent, first_child, errors, nats))
+    nodes, nats = _grow(sample.X, sample.y, sample.arity, sample.classes)
+    attribute, label, parent, first_child, leaf_errors = np.ascontiguousarray(nodes.T)
+    return Tree(attribute, label, parent, first_child, leaf_errors, nats)
+
+
+@kernel
+def _grow(
+    X: np.ndarray, y: np.ndarray, arity: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A row of whole numbers for each node, in the order of `Tree`'s fields, and their nats."""
+    order = np.arange(len(y))  # Each node's rows are a stretch of it.
+    stretches = [(0, len(y), -1, 0)]  # With the node's parent and depth.
+    nodes = [(0, 0, 0, 0, 0)][:0]  # Empty, with a type for Numba.
+    nats = []
+    while len(nodes) < len(stretches):
+        start, stop, parent, depth = stretches[len(nodes)]
+        rows, counts = order[start:stop], np.zeros(classes, np.int64)
+        for row in rows:
+            counts[y[row]] += 1
+        label, errors = counts.argmax(), len(rows) - counts.max()
+        attribute = _best_attribute(X, y, rows, arity, classes) if errors else LEAF
+        node, first_child = len(nodes), len(stretches)
         if attribute != LEAF:
-            waiting.extend((part, node, depth + 1) for part in partition(sample, rows, attribute))
-    return Tree(*map(np.array, zip(*nodes, strict=True)))
+            ends = start + sort_by(X[:, attribute], arity[attribute], rows)
+            for value in range(arity[attribute]):
+                stretches.append((ends[value], ends[value + 1], node, depth + 1))
+        if node and not len(rows):
+            label = nodes[parent][1]
+        nodes.append((attribute, label, parent, first_child, errors))
+        nats.append(math.log(len(arity) - depth + classes))
+    return np.array(nodes), np.array(nats)
 
 
-def partition(sample: Sample, rows: np.ndarray, attribute: int) -> list[np.ndarray]:
-    """The rows that hold each value of the attribute."""
-    values = sample.X[rows, attribute]
-    return [rows[values == value] for value in range(sample.arity[attribute])]
+@kernel
+def sort_by(column: np.ndarray, arity: int, rows: np.ndarray) -> np.ndarray:
+    """Sort `rows` in place by their values. Value v then lies between entries v and v + 1."""
+    ends = np.zeros(arity + 2, np.int64)
+    for row in rows:
+        ends[column[row] + 2] += 1
+    for value in range(arity):
+        ends[value + 2] += ends[value + 1]
+    for row in rows.copy():
+        rows[ends[column[row] + 1]] = row
+        ends[column[row] + 1] += 1
+    return ends
 
 
 @kernel

@@ -6,7 +6,7 @@ A shape is what remains of a tree when its attributes and labels are erased.
 import numpy as np
 
 from wla.jit import kernel
-from wla.trees.id3 import LEAF, Tree, leaf_labels, partition
+from wla.trees.id3 import LEAF, Tree, leaf_labels, sort_by
 from wla.trees.sample import Sample
 
 
@@ -43,22 +43,58 @@ def exact_histogram(tree: Tree, sample: Sample) -> np.ndarray:
 
     Given its attribute, a node's subtrees are filled independently, so their histograms convolve.
     """
-    attribute = tree.attribute.copy()
+    shape = tree.attribute.copy(), tree.parent, tree.first_child
+    return _histogram(*shape, sample.arity, sample.classes, sample.X, sample.y)
 
-    def histogram(node: int, rows: np.ndarray) -> np.ndarray:
-        if attribute[node] == LEAF:
-            return _leaf_histogram(sample.y, rows, sample.classes)
-        total = np.zeros(len(rows) + 1)
-        allowed = _allowed(attribute, tree.parent, sample.arity, node)
-        for attribute[node] in allowed:
-            product = np.ones(1)
-            for value, part in enumerate(partition(sample, rows, attribute[node])):
-                if len(part):
-                    product = _convolve(histogram(tree.first_child[node] + value, part), product)
-            total += product
-        return total / len(allowed)
 
-    return histogram(0, np.arange(len(sample)))
+@kernel
+def _histogram(
+    attribute: np.ndarray,
+    parent: np.ndarray,
+    first_child: np.ndarray,
+    arity: np.ndarray,
+    classes: int,
+    X: np.ndarray,
+    y: np.ndarray,
+) -> np.ndarray:
+    """Depth first. Numba cannot cache a recursion, so each node on the path keeps its own state."""
+    order = np.arange(len(y))  # Each node's rows are a stretch of it.
+    if attribute[0] == LEAF:
+        return _leaf_histogram(y, order, classes)
+    nodes = range(len(attribute))
+    rows, ends = [order for _ in nodes], [order for _ in nodes]
+    total, product = [np.ones(1) for _ in nodes], [np.ones(1) for _ in nodes]
+    # How many of its attributes each node has finished, and how many values of the current one.
+    tried, values = np.zeros(len(nodes), np.int64), np.zeros(len(nodes), np.int64)
+    node = 0
+    while True:
+        if values[node] == 0:
+            allowed = _allowed(attribute, parent, arity, node)
+            if tried[node] == len(allowed):
+                shares, tried[node] = total[node] / len(allowed), 0
+                if node == 0:
+                    return shares
+                node = parent[node]
+                product[node] = _convolve(shares, product[node])
+                continue
+            if tried[node] == 0:
+                total[node] = np.zeros(len(rows[node]) + 1)
+            attribute[node], product[node] = allowed[tried[node]], np.ones(1)
+            ends[node] = sort_by(X[:, attribute[node]], arity[attribute[node]], rows[node])
+        value = values[node]
+        if value == arity[attribute[node]]:
+            total[node] += product[node]
+            tried[node], values[node] = tried[node] + 1, 0
+            continue
+        values[node] += 1
+        child, part = (
+            first_child[node] + value,
+            rows[node][ends[node][value] : ends[node][value + 1]],
+        )
+        if len(part) and attribute[child] == LEAF:
+            product[node] = _convolve(_leaf_histogram(y, part, classes), product[node])
+        elif len(part):
+            node, rows[child] = child, part
 
 
 @kernel

@@ -23,6 +23,7 @@ MOST_WORK = 200_000
 # that the shape, which depends on the data, may decide between the two.
 _SAMPLING = 0.1
 _UNDERFLOW = 1e-250
+_ROUNDING = 1e-17
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,23 @@ def _bound(
     # Each shell's chance of so few errors, at the least true error that its own count allows.
     shells = [count for count in range(rows + 1) if histogram[count] > 0]
     budget = -(log_level + log_trees) / rows
-    log_chances = [log_cdf(rows, errors, kl_limit(count / rows, budget, 0.0)) for count in shells]
+    log_chances = [0.0][:0]  # They fall fast, so each is found only when it is needed.
 
     low, high = 0.0, 1.0
     for _ in range(HALVINGS):
         rate = (low + high) / 2
         log_chance = log_cdf(rows, errors, rate)
+        if log_chance <= log_level:  # Rejected, however many the rivals.
+            high = rate
+            continue
         rivals = _UNDERFLOW
         for shell, count in enumerate(shells):
-            rivals += histogram[count] * math.exp(min(0.0, log_chances[shell] - log_chance))
+            if shell == len(log_chances):
+                log_chances.append(log_cdf(rows, errors, kl_limit(count / rows, budget, 0.0)))
+            ratio = math.exp(min(0.0, log_chances[shell] - log_chance))
+            if ratio < _ROUNDING * rivals:  # Neither it nor a later shell can change the sum.
+                break
+            rivals += histogram[count] * ratio
         rivals = min(1.0, rivals)
         if draws:
             rivals = kl_limit(rivals, -(math.log(_SAMPLING) + math.log(delta)) / draws, 1.0)

@@ -44,11 +44,13 @@ def _every_fifth(rows: int, split: int, _rng: np.random.Generator) -> np.ndarray
 
 def _questions(ask: Callable[[str, str], bool], columns: list[Attribute]) -> list[Attribute]:
     """A yes-or-no attribute for each value of each column, so that ID3 grows a binary tree."""
-    questions = [
-        Attribute.observed(column.name, [str(ask(text, value)) for text in column.texts])
-        for column in columns[:-1]
-        for value in (column.values if len(column.values) > 2 else column.values[:1])
-    ]
+    questions = []
+    for column in columns[:-1]:
+        for value in column.values if len(column.values) > 2 else column.values[:1]:
+            answers = {text: str(ask(text, value)) for text in column.values}
+            questions.append(
+                Attribute.observed(column.name, [*map(answers.__getitem__, column.texts)])
+            )
     return [*questions, columns[-1]]
 
 
