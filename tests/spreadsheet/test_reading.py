@@ -234,3 +234,16 @@ def test_the_limit_on_size_counts_a_workbook_unpacked(tmp_path):
     for name, message in ("large.csv", "bytes, which"), ("large.xlsx", "bytes when unpacked"):
         with pytest.raises(InputError, match=message):
             labelled_rows(tmp_path / name, "y")
+
+
+@pytest.mark.parametrize("word", ["sí", "£5", "é", "벒", "ד", "оюУ", "\N{FISH}"])
+def test_utf8_is_never_taken_for_a_code_page(word, saved):
+    rows = read_rows(saved([["x", "y"], *([i / 2, (word, "a")[i % 2]] for i in range(20))]), "y")
+    assert (set(rows.classes), rows.warnings) == ({word, "a"}, [])
+
+
+def test_a_wrong_guess_at_the_encoding_is_named(saved):
+    path = saved("доза,исход\n1.5,здоров\n2.5,болен\n".encode("cp1251"))
+    with pytest.raises(InputError, match=r"no column.*was read as.*--encoding"):
+        read_rows(path, "исход")
+    assert read_rows(path, "исход", encoding="cp1251").classes == ["болен", "здоров"]

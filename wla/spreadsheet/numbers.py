@@ -13,7 +13,7 @@ from wla.spreadsheet.sheet import Cells
 
 _QUANTITY = re.compile(
     r"(?P<limit>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?) ?(?P<currency>[$€£¥₹]?) ?(?P<inner>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>e[-+]?\d+)?(?P<trailing>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>e[-+]?\d+)?(?P<trailing>-?)"
     r" ?(?P<unit>(?:[%$€£¥₹°]|[^\W\d])(?:[^\W\d]|/){0,11}(?:(?<=m)[23])?)?"
 )
 _DIGITS = {

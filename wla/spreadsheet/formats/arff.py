@@ -2,12 +2,15 @@
 
 import html
 import io
+import re
 
 import numpy as np
 from scipy.io.arff import loadarff
 
 from wla.errors import InputError
 from wla.spreadsheet.sheet import Cells, Sheet, check_size
+
+_QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
 
 
 def read_arff(source: str, text: str) -> Sheet:
@@ -19,15 +22,23 @@ def read_arff(source: str, text: str) -> Sheet:
     rows = [n for n, line in lines.items() if line[0] != "@"]
     width = len(lines) - len(rows) - 2  # All declarations but @relation and @data.
     check_size(source, len(rows), width, len(rows) * width)
+    if not rows:
+        raise InputError(f"{source} has no rows below @data")
+    # SciPy would drop the extra values of a long row in silence.
+    for number in rows:
+        line = _QUOTED.sub("", lines[number])
+        if line.count("," if "," in line else "\t") != width - 1:
+            raise InputError(
+                f"{source}, line {number} lacks one value for each of the {width} attributes; "
+                "sparse rows are not supported"
+            )
     try:
         records, meta = loadarff(io.StringIO("\n".join(lines.values()) + "\n"))
     except Exception as error:  # SciPy raises a different class for each kind of fault.
         raise InputError(
-            f"{source} cannot be read as ARFF ({str(error) or 'it is cut off'}); sparse rows and "
-            "string attributes are not supported, so save such a table as CSV"
+            f"{source} cannot be read as ARFF ({str(error) or 'it is cut off'}); if it has "
+            "string attributes, save it as CSV"
         ) from None
-    if not rows or len(records) != len(rows):
-        raise InputError(f"{source} has no rows below @data, or has text above it")
 
     names = [html.unescape(name).strip("'\"") for name in meta.names()]
     columns: list[Cells] = []

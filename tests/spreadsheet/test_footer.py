@@ -1,0 +1,119 @@
+"""No data row is lost as a title, unit or total, and a row that might be either is asked about."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.spreadsheet.tables import HEADER, book, clean, text
+from wla.errors import InputError
+from wla.spreadsheet import read_rows
+
+ROWS = clean()
+LENGTH, MASS = (np.array([row[j] for row in ROWS[1:]], float) for j in (1, 2))
+SUMS = [f"{LENGTH.sum():.1f}", f"{MASS.sum():.0f}"]
+MEANS = [f"{LENGTH.mean():.2f}", f"{MASS.mean():.1f}"]
+FILMS = [
+    ["title", "minutes", "score", "liked"],
+    *([f"Film {i}", 80 + 7 * i % 50, f"{5 + i % 7 / 2}", ("yes", "no")[i % 2]] for i in range(20)),
+]
+
+
+@pytest.mark.parametrize("label", ["", "yes"])
+@pytest.mark.parametrize(
+    "title", ["Total Eclipse", "Mean Streak", "Count Zero", "Sum of Us", "Average", "Max", "Total"]
+)
+def test_a_name_that_starts_like_a_summary_is_data(title, label, saved):
+    rows = read_rows(saved([*FILMS, [title, 97, 5.1, label]]), "liked")
+    assert (rows.numbers[-1], rows.labels[-1]) == (22, label)
+    assert any("Kept as data" in each for each in rows.warnings) == (" " not in title and not label)
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        [["Total", *SUMS, "", ""]],
+        [["", *SUMS, "", ""]],
+        [["合计", *SUMS, "", ""]],
+        [["Total of all fish", SUMS[0], MEANS[1], "-", ""]],
+        [["Mean", *MEANS, "", ""]],
+        [["Total", *SUMS, "", ""], ["Max", LENGTH.max(), MASS.max(), "", ""]],
+        [["Source: the river trust"]],
+        [[], ["Measured at the weir"], ["and checked by hand"]],
+    ],
+)
+@pytest.mark.parametrize("form", [text, lambda rows: book(data=rows)])
+def test_what_shows_itself_to_be_no_data_is_skipped_with_a_warning(foot, form, saved):
+    rows = read_rows(saved(form([*ROWS, *foot])), "outcome")
+    assert rows.numbers.tolist() == list(range(2, 42))
+    assert f"row {41 + len(foot)} (" in rows.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        [["Total", "9", "90000", "", ""]],  # The sums are out of date.
+        [["Total fish", "9", "90000", "", ""]],
+        [["Mean:", "5.5", "1400", "", ""]],
+        [["Max", LENGTH.max(), MASS.max(), "", ""]],
+        [[], ["T999", "", "", "", ""]],
+        [["Seen by the bailiff", "", "", "", ""]],
+    ],
+)
+def test_a_row_that_may_be_either_is_asked_about(foot, saved):
+    path = saved([*ROWS, *foot])
+    with pytest.raises(InputError, match=rf"row {41 + len(foot)} .* --footer 0.* --footer 1$"):
+        read_rows(path, "outcome")
+    assert read_rows(path, "outcome", footer=0).working.sum() == 5
+    assert read_rows(path, "outcome", footer=1).working.sum() == 4
+
+
+def test_a_row_added_below_the_total_is_kept(saved):
+    rows = read_rows(saved([*ROWS, ["Total", *SUMS, "", ""], ["T9", 3, 900, "Tay", ""]]), "outcome")
+    assert rows.numbers[-2:].tolist() == [41, 43]
+
+
+def test_a_text_alone_may_be_a_working_row(saved):
+    texts = [["message", "kind"], *([f"call {i}", "ab"[i % 2]] for i in range(9))]
+    assert read_rows(saved([*texts, ["a far longer one than the rest", ""]]), "kind").working[-1]
+    with pytest.raises(InputError, match="may be data"):
+        read_rows(saved([*texts, ["Note: call me", ""]]), "kind")
+
+
+@pytest.mark.parametrize("column", [[1, -1, 1, 1, -1, 1, -1, 1], [1, 1, 1, 0, 0, 0, 0, 3]])
+def test_a_number_that_happens_to_be_the_sum_is_data(column, saved):
+    rows = [["x", "y"], *([x, "ab"[i % 2]] for i, x in enumerate(column[:-1])), [column[-1], ""]]
+    assert read_rows(saved(rows), "y").working[-1]
+
+
+NAMES = st.sampled_from(["Total", "Mean", "Average", "Count", "Total Recall", "Max", "Ann", ""])
+COUNTS = st.sampled_from(["0", "1", "2", "3", "-1", ""])
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(NAMES, COUNTS, COUNTS, st.sampled_from(["0", "1", ""])), max_size=12))
+def test_whatever_the_order_and_the_labels_a_row_of_data_is_kept_or_asked_about(saved, cells):
+    data = [("Bob", "1", "2", "0"), *(row for row in cells if any(row[:3]))]
+    try:
+        rows = read_rows(saved([["name", "a", "b", "y"], *data]), "y")
+    except InputError as error:
+        assert "may be data" in str(error)
+    else:
+        assert len(rows.labels) == len(data)
+
+
+@pytest.mark.parametrize("label", ["", "stays"])
+@pytest.mark.parametrize("cells", [["-", "-"], ["<0.5", "?"]])
+def test_a_first_row_without_plain_numbers_is_no_row_of_units(cells, label, saved):
+    rows = read_rows(saved([HEADER, ["T999", *cells, "Nile", label], *ROWS[1:]]), "outcome")
+    assert rows.numbers[0] == 2
+
+
+def test_other_words_in_place_of_the_first_numbers_are_asked_about(saved):
+    with pytest.raises(InputError, match="row 2 has words such as 'pending'"):
+        read_rows(saved([HEADER, ["T999", "pending", "pending", "", ""], *ROWS[1:]]), "outcome")
+
+
+def test_the_footer_leaves_some_rows(saved):
+    with pytest.raises(InputError, match="--footer 40 leaves none"):
+        read_rows(saved(ROWS), "outcome", footer=40)

@@ -1,0 +1,162 @@
+"""Data frames, ARFF files and workbooks give what the same table gives as CSV."""
+
+import datetime
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from tests.spreadsheet.tables import HEADER, book, clean, text
+from wla.errors import InputError
+from wla.spreadsheet import coordinates, read_rows
+
+ROWS = clean()
+ROWS[5][1] = ROWS[9][2] = ROWS[7][3] = ""
+FRAME = pd.read_csv(io.StringIO(text(ROWS)))
+KINDS = {
+    "pandas": lambda frame: frame,
+    "indexed": lambda frame: frame.set_index(frame.index[::-1] * 7).rename_axis("n"),
+    "nullable": pd.DataFrame.convert_dtypes,
+    "narrow": lambda frame: frame.astype({"length": "float32", "river": "category"}),
+    "polars": pl.from_pandas,
+    "arrow": lambda frame: pa.Table.from_pandas(frame.set_index(np.arange(len(frame)) ** 2)),
+}
+
+
+def assert_same(first, second):
+    np.testing.assert_array_equal(coordinates(first.inputs()), coordinates(second.inputs()))
+    assert (first.labels.tolist(), first.classes) == (second.labels.tolist(), second.classes)
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_a_frame_is_read_like_its_file(kind, saved):
+    rows, expected = read_rows(kind(FRAME), "outcome"), read_rows(saved(ROWS), "outcome")
+    assert_same(rows, expected)
+    assert (rows.numbers.tolist(), rows.warnings) == (expected.numbers.tolist(), expected.warnings)
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_working_rows_may_come_in_a_frame(kind, saved):
+    known, new = FRAME.dropna(subset="outcome"), FRAME[FRAME.outcome.isna()].iloc[:, 3::-1]
+    files = [saved(part.to_csv(index=False)) for part in (known, new)]
+    expected = read_rows(files[0], "outcome", working=files[1])
+    assert_same(read_rows(kind(known), "outcome", working=kind(new)), expected)
+    assert_same(read_rows(files[0], "outcome", working=kind(new)), expected)
+
+
+def test_a_frames_own_types():
+    frame = pd.DataFrame(
+        {
+            0: [1.234, 883, 0.1 + 0.2, 950],
+            1: ["1,5", "2,5", "3", "4"],
+            2: [datetime.datetime(2024, 1, day) for day in (1, 2, 2, 3)],
+            3: [1.5, np.inf, 2.5, 4.5],
+            4: [1, 0, None, 1],
+        }
+    )
+    rows = read_rows(frame, 4, classes=[2])
+    assert rows.columns[0].numbers.tolist() == [1.234, 883, 0.1 + 0.2, 950]
+    assert "dates" in rows.inputs()[2].treatment and "'inf'" in rows.inputs()[3].treatment
+    assert (rows.labels.tolist(), rows.classes) == (["1", "0", "", "1"], ["0", "1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (np.zeros((3, 2)), "not ndarray"),
+        (pl.LazyFrame({"y": [1]}), "collect"),
+        (pd.DataFrame({"x": [], "y": []}), "is empty"),
+        (pd.DataFrame([[1, 2]], columns=["y", "y"]), "'y' 2 times"),
+        (pl.DataFrame({"x": [[1, 2]], "y": [1]}), "'x' holds several values"),
+        (pd.DataFrame(np.zeros((1, 2001))), "2,000 columns"),
+    ],
+)
+def test_a_frame_that_cannot_be_read(source, message):
+    with pytest.raises(InputError, match=message):
+        read_rows(source, "y")
+
+
+def arff(rows, classes="stays,leaves", tag=None):
+    tag = tag or "{" + ",".join(row[0] for row in ROWS[1:]) + "}"
+    kinds = [tag, "numeric", "REAL", "{Rhône, Tay}", f"{{{classes}}}"]
+    head = [f"@attribute '{name}' {kind}" for name, kind in zip(HEADER, kinds, strict=True)]
+    data = [",".join(cell or "?" for cell in row) for row in rows[1:]]
+    return "\r\n".join(["% Fish", "", "@RELATION fish", *head, "@data", "% Tagged", *data])
+
+
+def test_arff_is_read_like_csv_and_numbered_by_line(saved):
+    rows = read_rows(saved(arff(ROWS)), "outcome")
+    assert_same(rows, read_rows(saved(ROWS), "outcome"))
+    assert rows.numbers.tolist() == list(range(11, 51))
+    assert "Rhône" in rows.columns[2].cells
+
+
+def test_the_classes_that_arff_declares_are_named(saved):
+    table = [*ROWS, [*ROWS[1][:4], "NA"]]
+    rows = read_rows(saved(arff(table, "stays,leaves,NA,dies")), "outcome")
+    assert (rows.classes, rows.labels[-1]) == (["NA", "dies", "leaves", "stays"], "NA")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (arff(ROWS, classes="stays,dies"), "leaves value not in"),
+        (arff(ROWS, tag="string"), "string attributes"),
+        (arff(ROWS) + "\nT001,3", "line 51"),
+        (arff(ROWS) + "\nT001,3,5,4,Tay,stays", "line 51"),
+        (arff(ROWS[:1]), "no rows"),
+        ("@relation fish\n@attribute x numeric\n", "no rows"),
+    ],
+    ids=range(6),
+)
+def test_arff_that_cannot_be_read(content, message, saved):
+    with pytest.raises(InputError, match=message):
+        read_rows(saved(content), "outcome")
+
+
+def test_hidden_rows_and_columns_are_used_and_named(saved):
+    workbook = book(data=ROWS)
+    workbook["data"].row_dimensions.group(5, 6, hidden=True)
+    workbook["data"].column_dimensions.group("B", "C", hidden=True)
+    rows = read_rows(saved(workbook), "outcome")
+    assert_same(rows, read_rows(saved(ROWS), "outcome"))
+    assert "2 hidden rows (5, 6)" in rows.warnings[0]
+    assert "2 hidden columns (B, C)" in rows.warnings[1]
+
+
+def with_cell(saved, xml):
+    """A workbook whose label in E3 is stored as `xml`, as other programs write it."""
+    workbook = book(data=ROWS)
+    workbook["data"]["E3"] = 777
+    data = io.BytesIO()
+    with zipfile.ZipFile(saved(workbook)) as old, zipfile.ZipFile(data, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'<c r="E3" t="n"><v>777</v></c>', xml))
+    return saved(data.getvalue())
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        b'<c r="E3"><f>E2</f><v/></c>',
+        b'<c t="n" r="E3"><f>IF(A3="","",E2)</f></c>',
+        b'<c r="E3" t="str"><f>E2</f></c>',
+        b'<c r="E3"><f t="array" ref="E3">E2</f></c>',
+        b"<c>\n<f>E2</f>\n</c>",
+    ],
+)
+def test_a_formula_with_no_saved_value_is_no_working_row(xml, saved):
+    with pytest.raises(InputError, match="cell E3: the formula has no saved value"):
+        read_rows(with_cell(saved, xml), "outcome")
+
+
+@pytest.mark.parametrize("value", ["", "stays"])
+def test_a_formulas_saved_value_is_read(value, saved):
+    xml = f'<c r="E3" t="str"><f>IF(A3="","",E2)</f><v>{value}</v></c>'
+    rows = read_rows(with_cell(saved, xml.encode()), "outcome")
+    assert rows.labels[1] == value
+    assert ("E3" in rows.warnings[0]) == (not value)
