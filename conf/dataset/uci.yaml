@@ -2,4 +2,7 @@
 _target_: wla.data.datasets.uci
 id: null
 label: null # By default the repository's target.
+classes: []
 ignore: []
+keep: []
+footer: 0 # Every row of a download is data.

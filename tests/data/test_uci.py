@@ -12,6 +12,7 @@ from wla.errors import InputError
 
 TABLE = b"kind,row,size,colour,weight\nx,1,3,*,7\ny,2,,red,8\nx,3,5,?,9\n"
 ROLES = {"kind": "Target", "row": "ID", "size": "Feature", "colour": "Feature", "weight": "Target"}
+UNMARKED = {"no length": TABLE, "cut with no length": TABLE[:38], "cut in a row": TABLE[:-2]}
 
 
 class Service(BaseHTTPRequestHandler):
@@ -28,8 +29,16 @@ class Service(BaseHTTPRequestHandler):
             self.server.finished.wait()
         elif fault == "cut":
             self.answer(TABLE[:-3], len(TABLE))
-        elif fault == "cut with no length":
-            self.answer(TABLE[:38], None)
+        elif fault in UNMARKED:
+            self.answer(UNMARKED[fault], None)
+        elif fault == "cut once with no length":
+            self.answer(TABLE[:38] if self.server.requests == 2 else TABLE, None)
+        elif fault in ("chunked", "chunked and cut"):
+            self.send_response(200)
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            end = b"0\r\n\r\n" if fault == "chunked" else b""
+            self.wfile.write(b"%x\r\n%s\r\n%s" % (len(TABLE), TABLE, end))
         else:
             self.answer(TABLE, len(TABLE))
 
@@ -40,7 +49,7 @@ class Service(BaseHTTPRequestHandler):
         data = {
             "name": "Example",
             "data_url": f"http://127.0.0.1:{self.server.server_port}/data.csv",
-            "num_instances": 3,
+            "num_instances": self.server.announced,
             "variables": [{"name": name, "role": role} for name, role in roles.items()],
             "additional_info": None,
             "intro_paper": None,
@@ -62,6 +71,7 @@ class Service(BaseHTTPRequestHandler):
 def service(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Service) as server:
         server.fault, server.requests, server.finished = None, 0, threading.Event()
+        server.announced = 3
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/api"
         monkeypatch.setattr(ucimlrepo.fetch, "API_BASE_URL", address)
@@ -76,7 +86,23 @@ def test_a_download_puts_the_label_last_and_is_made_once(service):
     path = uci.fetch(88)
     assert path.read_text() == "size,colour,kind\n3,*,x\n,red,y\n5,?,x\n"
     assert uci.fetch(88) == path
-    assert service.requests == 2
+    assert service.requests == 3
+
+
+@pytest.mark.parametrize(
+    ("response", "announced"),
+    [(None, 2), (None, 5), (None, None), ("chunked", 2), ("chunked", 5), ("no length", 3)],
+)
+def test_a_complete_set_is_kept_whatever_is_announced(service, response, announced):
+    service.fault, service.announced = response, announced
+    assert len(uci.fetch(88).read_text().splitlines()) == 4
+
+
+def test_a_cut_set_is_refused_though_it_has_the_rows_announced(service, tmp_path):
+    service.fault, service.announced = "cut once with no length", 1
+    with pytest.raises(InputError, match="may not be all"):
+        uci.fetch(88)
+    assert not list(tmp_path.rglob("*.csv"))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +112,9 @@ def test_a_download_puts_the_label_last_and_is_made_once(service):
         ("not JSON", "Expecting value"),
         ("server error", "Error reading"),
         ("cut", "IncompleteRead"),
-        ("cut with no length", "only 1 of its 3 rows"),
+        ("chunked and cut", "IncompleteRead"),
+        ("cut with no length", "may not be all"),
+        ("cut in a row", "may not be all"),
         ("no target", "a target"),
         ("stall", "within 0.5 seconds"),
     ],

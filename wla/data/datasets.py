@@ -94,31 +94,22 @@ def cube_xor(rows: int, seed: int) -> Dataset:
     return _cube("cube_xor", synthetic.xor_cube, rows, seed)
 
 
-def file(
-    path: str | None,
-    label: str | None,
-    ignore: list[str],
-    sheet: str | None,
-    encoding: str | None,
-    decimal: str | None,
-) -> Dataset:
+def file(path: str | None, label: str | int | None = None, **options: Any) -> Dataset:
     if path is None:
-        raise InputError("dataset=file needs dataset.path=, a CSV, TSV or xlsx file")
+        raise InputError("dataset=file needs dataset.path=, a CSV, TSV, ARFF or xlsx file")
     source = Path(path).expanduser()
-    return _table(
-        source.name, source, label, ignore=ignore, sheet=sheet, encoding=encoding, decimal=decimal
-    )
+    return _table(source.name, source, label, **options)
 
 
-def uci(id: int | None, label: str | None, ignore: list[str]) -> Dataset:
+def uci(id: int | None, label: str | int | None = None, **options: Any) -> Dataset:
     from wla.data.uci import fetch
 
     if id is None:
         raise InputError("dataset=uci needs dataset.id=, the set's number in the UCI repository")
-    return _table(f"uci_{id}", fetch(check_count("dataset.id", id)), label, ignore=ignore)
+    return _table(f"uci_{id}", fetch(check_count("dataset.id", id)), label, **options)
 
 
-def _table(name: str, path: Path, label: str | None, **options: Any) -> Dataset:
+def _table(name: str, path: Path, label: str | int | None, **options: Any) -> Dataset:
     from wla.spreadsheet import labelled_rows
 
     with options_as("key"):

@@ -78,7 +78,7 @@ def _grow(
         rows, counts = order[start:stop], np.zeros(classes, np.int64)
         for row in rows:
             counts[y[row]] += 1
-        label, errors = counts.argmax(), len(rows) - counts.max()
+        label, errors = int(counts.argmax()), len(rows) - counts.max()
         attribute = _best_attribute(X, y, rows, arity, classes) if errors else LEAF
         node, first_child = len(nodes), len(stretches)
         if attribute != LEAF:

@@ -75,7 +75,6 @@ def _connect(address: str) -> Any:
         import dask
         from distributed import Client
         from distributed.comm import get_address_host_port
-        from distributed.versions import VersionMismatchWarning
     except ImportError:
         raise InputError("scheduler= needs Dask: install wla with its extra `dask`") from None
     # A client that is given a bad address takes long to give up, and does so with a traceback.
@@ -90,9 +89,29 @@ def _connect(address: str) -> Any:
         raise InputError(f"scheduler={address} needs certificates in Dask's configuration")
     for name in ("distributed", "distributed.client"):  # Their tracebacks would bury our line.
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", VersionMismatchWarning)  # Blocks record their versions.
-            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except Exception as error:
-        raise InputError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+
+    class Connection(Client):
+        def __del__(self) -> None:
+            """We close it ourselves. Closing one that half started hangs, then raises."""
+
+    with warnings.catch_warnings(record=True) as mismatches:
+        try:
+            client = Connection(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except Exception as error:
+            raise InputError(
+                f"cannot reach the Dask scheduler at {address}: {_cause(error, address)}"
+            ) from None
+    for mismatch in mismatches:  # Dask's table of the packages that differ.
+        print(mismatch.message, file=sys.stderr)
+    return client
+
+
+def _cause(error: Exception, address: str) -> str:
+    from distributed import __version__
+
+    said = " ".join(str(error).split()) or type(error).__name__
+    if address.startswith("tls:") or isinstance(error, FileNotFoundError):
+        return f"{said}; check the address, and the TLS files in Dask's configuration"
+    if isinstance(error, OSError):
+        return said
+    return f"{said}; it may not have this machine's version of Dask, {__version__}"

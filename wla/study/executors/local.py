@@ -31,10 +31,11 @@ def in_this_process(blocks: Iterable[Block]) -> Slices:
 def as_needed(blocks: Iterable[Block]) -> Slices:
     """In this process at first, and on every usable core once the run has proved long."""
     began, waiting = time.monotonic(), iter(blocks)
-    block = next(waiting, None)
+    block: Block | None = next(waiting, None)
     while block and time.monotonic() - began < (LONG_WITH_FORK if _can_fork() else LONG_WITHOUT):
         yield (computed := compute(block))
-        block = computed.rest_of(block) or next(waiting, None)
+        if not (block := computed.rest_of(block)):
+            block = next(waiting, None)
     if not block:
         return
     ahead = [block, *islice(waiting, usable_cores() - 1)]
