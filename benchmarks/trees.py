@@ -17,6 +17,11 @@ def measure(unit: float) -> Iterator[Result]:
             return cost.seconds, cost.megabytes
 
         run("compile", "splits=1")
-        seconds, megabytes = run("timed")
-    yield Result("tree experiment, time", seconds / unit, "units", target=400)
+        seconds, megabytes = run("one", "workers=1")
+        shared, _ = run("two", "workers=2")
+        one, two = (Path(scratch, name, "tree_trials.csv").read_bytes() for name in ("one", "two"))
+    if one != two:
+        raise RuntimeError("the tree experiment gave other rows on two workers")
+    yield Result("tree experiment, time", seconds / unit, "units", target=56)
     yield Result("tree experiment, memory", megabytes, "MB", target=1024)
+    yield Result("two workers on the tree experiment", seconds / shared, "times as fast", 1, True)

@@ -77,17 +77,24 @@ def test_cross_validation_claims_the_normal_interval(number):
 
 
 @pytest.mark.parametrize("number", range(10))
-def test_the_limit_is_the_holdout_bound_on_the_spare_rows(number):
-    condition = first_condition(
-        "dataset=cube_xor dataset.rows=100 t=60 w=10 filter=limit ties=none"
-    )
+@pytest.mark.parametrize(("t", "with_working"), [(45, False), (50, True)])
+def test_the_limit_is_the_holdout_bound_on_t_more_rows(number, t, with_working):
+    condition = first_condition(f"dataset=cube_xor dataset.rows=100 t={t} filter=limit ties=none")
     trial = Trial(condition.setting, number)
-    spare = np.setdiff1d(range(100), [*trial.train, *trial.work])
-    seen = naive_errors(trial.dataset, trial.train, spare)
+    others = np.setdiff1d(range(100), [*trial.train, *([] if with_working else trial.work)])
+    seen = naive_errors(trial.dataset, trial.train, others)
 
     def tail(k):
-        ways = sum(comb(seen + k, j) * comb(40 - seen - k, 10 - j) for j in range(k, 11))
-        return Fraction(ways, comb(40, 10))
+        ways = sum(comb(seen + k, j) * comb(t + 10 - seen - k, 10 - j) for j in range(k, 11))
+        return Fraction(ways, comb(t + 10, 10))
 
     (outcome,) = condition.method.component.value.run(trial, condition.method, [0.1])
     assert outcome.bound == max(k for k in range(11) if tail(k) > Fraction(1, 10))
+
+
+def test_distance_ties_fall_alike_for_filters_rivals_and_a_second_classifier(ok):
+    command = "dataset=car t=30 w=8 trials=20"  # In one-hot rows, most neighbours are tied.
+    ok(f"-m {command} filter=loo,cv output=out")
+    ok(f"{command} filter=loo predictions=1nn output=second")
+    errors = [[row["errors"] for row in rows("out", filter=filter)] for filter in ("loo", "cv")]
+    assert errors[0] == errors[1] == [row["errors"] for row in rows("second")]

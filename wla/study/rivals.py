@@ -54,7 +54,11 @@ class CrossValidation(Rival):
 
 
 class Limit(Rival):
-    """The holdout bound for the full classifier, tested on up to t more rows for free."""
+    """The holdout bound for the full classifier, tested on t more rows for free.
+
+    Where fewer are spare, working rows make up the number. That keeps the mean of the claim, since
+    any rows outside the training rows err alike, but lowers its failure rate.
+    """
 
     default_ties = "shared"
 
@@ -69,6 +73,10 @@ class Limit(Rival):
         extra = rng.permutation(spare)[: setting.t]
         rows = np.concatenate([trial.work, extra])
         predictions = trial.pose(setting.predictions or setting.classifier, rows).predictions
-        errors = trial.errors(predictions[w:], extra)
+        wrong = predictions != trial.dataset.y[rows]
+        tested = wrong[w:]
+        if short := setting.t - len(tested):
+            tested = np.concatenate([tested, rng.permutation(wrong[:w])[:short]])
+        errors, size = int(tested.sum()), len(tested)
         u = 1.0 if method.ties == "none" else 1.0 - rng.random()
-        return predictions[:w], [int(most_errors(errors, len(extra), w, d, u)) for d in deltas]
+        return predictions[:w], [int(most_errors(errors, size, w, d, u)) for d in deltas]
