@@ -14,10 +14,10 @@ max_fits: null # The most fits of the classifier for one bound; likewise.
 trials: 1000
 seed: 0
 
-experiment: null # A name from experiments/, or a YAML file of that form.
 splits: 21 # Holdout splits of each data set in the tree experiment.
 data_dir: null # A folder of CSV files for the tree experiment.
 
 output: null # By default a new folder under outputs/.
-workers: null # Processes; by default one, and every usable core once a run proves long.
+workers: null # Processes; by default every core, once a run proves long.
 scheduler: null # The address of a Dask scheduler.
+jobs: null # How many jobs a launcher gets; by default at least one a setting and one a core.

@@ -2,7 +2,6 @@ import errno
 import json
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -76,7 +75,6 @@ def test_other_settings_are_refused_with_nothing_touched(ok, wla, change, words)
 def test_an_edited_filter_is_refused(ok, wla):
     ok("filter=mine.Strangers trials=2 output=out")
     Path("mine.py").write_text(Path("mine.py").read_text().replace("k: int = 1", "k: int = 2"))
-    del sys.modules["mine"]
     assert wla("filter=mine.Strangers trials=2 output=out").refused("code", "changed")
 
 

@@ -4,13 +4,13 @@ from math import comb, sqrt
 import numpy as np
 import pytest
 
+from tests.cli.commands import study_of
 from tests.study.folders import rows
-from wla.cli.request import read
 from wla.study.trial import Trial
 
 
 def first_condition(command):
-    return next(iter(read(command.split()).study.conditions))
+    return next(iter(study_of(command).conditions))
 
 
 def naive_errors(data, train, test):

@@ -5,33 +5,27 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.cli.commands import conditions, study_of
 from tests.study.folders import manifest, rows, trials
-from wla.cli import experiments
-from wla.cli.request import read
+from wla.app.sources import bundled
 from wla.filters import BY_NAME
 from wla.papers.bax_callejas.published import MARGINS
 from wla.study.executors import local
 
-CONF = experiments.bundled("conf")
+CONF = bundled("conf")
 
 
 def options(group):
     return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
 
 
-def cells(command):
-    return [
-        cell.columns | {"trials": n} for cell, n in read(command.split()).study.conditions.items()
-    ]
-
-
 @pytest.mark.parametrize("name", BY_NAME)
 def test_every_filter_is_an_option_with_its_own_defaults(name):
-    (cell,) = read([f"filter={name}"]).study.conditions
+    (condition,) = study_of(f"filter={name}").conditions
     config = yaml.safe_load((CONF / "filter" / f"{name}.yaml").read_text())
-    assert cell.method.component.value == BY_NAME[name]()
+    assert condition.method.component.value == BY_NAME[name]()
     assert config.keys() - {"_target_"} == inspect.signature(BY_NAME[name]).parameters.keys()
-    assert cell.method.ties == ("independent" if BY_NAME[name].from_paper else "shared")
+    assert condition.method.ties == ("independent" if BY_NAME[name].from_paper else "shared")
 
 
 def test_every_filter_runs(ok):
@@ -50,14 +44,14 @@ def test_every_classifier_runs_directly_and_through_1nn(ok):
 
 
 def test_data_sets_default_to_the_papers_sizes():
-    found = cells("-m dataset=iris,iris3,pima,cube_linear,cube_xor")
+    found = conditions("-m dataset=iris,iris3,pima,cube_linear,cube_xor", "t", "w", "trials")
     sizes = [(40, 4), (40, 4), (200, 15), (100, 10), (100, 10)]
-    assert [(cell["t"], cell["w"], cell["trials"]) for cell in found] == [(*s, 1000) for s in sizes]
+    assert found == [(*size, 1000) for size in sizes]
 
 
 def test_an_option_goes_to_the_filters_that_take_it():
-    found = cells("-m filter=sampled,loo,holdout filter.partitions=10,20 filter.share=0.5")
-    assert [(cell["filter"], cell["partitions"], cell["options"]) for cell in found] == [
+    command = "-m filter=sampled,loo,holdout filter.partitions=10,20 filter.share=0.5"
+    assert conditions(command, "filter", "partitions", "options") == [
         ("sampled", 10, ""),
         ("sampled", 20, ""),
         ("loo", None, ""),
@@ -83,34 +77,37 @@ def test_a_users_pipeline_comes_from_a_function(ok):
 
 
 @pytest.mark.parametrize("number", MARGINS)
-def test_each_table_runs_exactly_its_published_cells(number):
+def test_each_table_runs_exactly_its_published_conditions(number):
     keys = ("dataset", "t", "w", "delta", "filter", "partitions", "ties")
     entries = [entry for row in MARGINS[number] for entry in row if not entry.is_error]
-    assert {tuple(cell[key] for key in keys) for cell in cells(f"experiment=table{number}")} == {
-        tuple(getattr(entry.labels, key) for key in keys) for entry in entries
-    }
+    published = {tuple(getattr(entry.labels, key) for key in keys) for entry in entries}
+    assert set(conditions(f"experiment=table{number}", *keys)) == published
 
 
-def test_cells_that_several_tables_need_run_once():
+def test_conditions_that_several_tables_need_run_once():
     # 123 are published, and Tables 9 to 11 repeat nine of Table 1.
-    assert len(cells("experiment=tables")) == 123 - 9
+    assert len(conditions("experiment=tables")) == 123 - 9
 
 
 def test_paper_includes_every_experiment_at_its_own_number_of_trials():
-    study = read(["experiment=paper"]).study
-    assert sorted(study.experiments) == sorted(experiments.names())
+    study = study_of("experiment=paper")
+    assert sorted(study.experiments) == sorted(
+        p.stem for p in bundled("experiments").glob("*.yaml")
+    )
     assert study.trees is not None
-    assert set(study.conditions.values()) == {300, 1000, 1500}
-    assert set(read(["experiment=paper", "trials=7"]).study.conditions.values()) == {7}
+    assert set(study.conditions.values()) == {150, 300, 1000, 1500}
+    assert set(study_of("experiment=paper trials=7").conditions.values()) == {7}
 
 
 def test_an_experiment_takes_the_keys_that_it_leaves_open():
-    assert {cell["delta"] for cell in cells("experiment=tightness delta=0.2")} == {0.2}
-    assert read(["experiment=trees", "delta=0.2"]).study.trees.delta == 0.2
+    assert {condition["delta"] for condition in conditions("experiment=tightness delta=0.2")} == {
+        0.2
+    }
+    assert study_of("experiment=trees delta=0.2").trees.delta == 0.2
 
 
-def test_several_experiments_keep_all_their_cells():
-    assert len(cells("-m experiment=table1,table2")) == 18 + 9
+def test_several_experiments_keep_all_their_conditions():
+    assert len(conditions("-m experiment=table1,table2")) == 18 + 9
 
 
 def test_a_users_experiment_is_a_file(ok, wla):

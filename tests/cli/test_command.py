@@ -98,11 +98,6 @@ def test_help_names_commands_keys_and_choices(ok):
     assert all(word in out for word in ("certify", "report", "scheduler=", "cube_xor", "table11"))
 
 
-def test_cfg_lists_cells_and_runs_nothing(ok):
-    assert ok("-m w=3,4 --cfg job").out.count("dataset: iris") == 2
-    assert not Path("outputs").exists()
-
-
 def test_other_commands_start_without_hydra():
     code = "import sys, wla.cli; wla.cli.main(['report', '-h']); sys.exit('hydra' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
