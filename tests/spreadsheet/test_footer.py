@@ -1,5 +1,7 @@
 """No data row is lost as a title, unit or total, and a row that might be either is asked about."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -109,9 +111,29 @@ def test_a_first_row_without_plain_numbers_is_no_row_of_units(cells, label, save
     assert rows.numbers[0] == 2
 
 
-def test_other_words_in_place_of_the_first_numbers_are_asked_about(saved):
-    with pytest.raises(InputError, match="row 2 has words such as 'pending'"):
-        read_rows(saved([HEADER, ["T999", "pending", "pending", "", ""], *ROWS[1:]]), "outcome")
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(["T999", word, word, "", ""] for word in ("pending", "(missing)", "n/d")),
+        ["", "-", "", "", ""],
+    ],
+)
+def test_other_words_in_place_of_the_first_numbers_are_asked_about(row, saved):
+    with pytest.raises(InputError, match=re.escape(f"row 2 has words such as '{row[1]}'")):
+        read_rows(saved([HEADER, row, *ROWS[1:]]), "outcome")
+
+
+def test_data_sorted_above_the_header_is_no_title(saved):
+    with pytest.raises(InputError, match=r"row 1 looks like data, but is above the header \(row 5"):
+        read_rows(saved(sorted(ROWS, key=lambda row: row[-1].replace("outcome", "a"))), "outcome")
+
+
+def test_a_count_of_footer_rows_is_about_the_first_table(saved):
+    known = saved([*(row for row in ROWS if row[-1]), ["Checked"]])
+    new = [HEADER, *(row for row in ROWS if not row[-1])]
+    assert read_rows(known, "outcome", working=saved(new), footer=1).working.sum() == 4
+    with pytest.raises(InputError, match=r"otherwise delete it$"):
+        read_rows(known, "outcome", working=saved([*new, ["Mean:", 4, 9, "", ""]]), footer=1)
 
 
 def test_the_footer_leaves_some_rows(saved):

@@ -61,6 +61,7 @@ VARIANTS = {
     "export details": [["Label", "outcome"], ["Date", "2024-01-02"], [], *ROWS],
     "group names": [["", "Size", "Size", "", "Outcome"], *ROWS],
     "units row": [HEADER, ["", "dm", "(g)", "", ""], *DATA],
+    "markdown": text([["", *row, ""] for row in [HEADER, ["---"] * 5, *DATA]], "|"),
     "blank rows": [*ROWS[:9], [], [""] * 5, ["  "], *ROWS[9:], [""] * 5],
     "repeated header": [*ROWS[:9], HEADER, *ROWS[9:]],
     "totals": [*ROWS, ["Total", "", TOTAL, "", ""], ["Mean:", "5.0", "1500", "", ""]],

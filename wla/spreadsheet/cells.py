@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff]")
+# Control characters, with a terminal's colour codes.
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\ufeff](?:(?<=\x1b)\\[[0-9;]*m)?")
 _WHOLE = re.compile(r"(-?\d+)[.,]00?")
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
 # Not "none" or "-": either may be a class. Among numbers they are gaps all the same.

@@ -28,8 +28,12 @@ _REMARK = re.compile(r"[#*] |(source|notes?)\s*:|\(?\d+ rows")
 Verdict = Literal["data", "lookalike", "doubt", "footer"]  # A lookalike is kept, with a warning.
 
 
-def without_footer(sheet: Sheet, footer: int | None) -> Sheet:
-    """`sheet` without its last `footer` rows: by default, without those that are plainly none."""
+def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sheet:
+    """`sheet` without its last `footer` rows: by default, without those that are plainly no data.
+
+    A count above 0 is about the first table, not a `second` one of working rows.
+    """
+    footer = None if second and footer else footer
     size = len(sheet.rows)
     if footer is not None and footer >= size:
         raise InputError(f"{option('footer', footer)} leaves none of {sheet.source}'s {size} rows")
@@ -44,10 +48,10 @@ def without_footer(sheet: Sheet, footer: int | None) -> Sheet:
     end = max((i for i in verdicts if verdicts[i] in ("data", "lookalike")), default=0)
     if doubts := [i for i in verdicts if verdicts[i] == "doubt" and i > end]:
         count = sum(i > end for i in verdicts)
+        skip = f" or skip the last {counted(count, 'row')} with {option('footer', count)}"
         raise InputError(
             f"{sheet.source}, {rows(doubts[:1])} may be data, or a total or remark; if it is "
-            f"data give {option('footer', 0)}, and otherwise delete it or skip the last "
-            f"{counted(count, 'row')} with {option('footer', count)}"
+            f"data give {option('footer', 0)}, and otherwise delete it{'' if second else skip}"
         )
     if alike := [i for i in verdicts if verdicts[i] in ("lookalike", "doubt")]:
         warning = f"Kept as data: {rows(alike)}. Delete any that is a total or a remark."

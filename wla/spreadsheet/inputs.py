@@ -178,11 +178,12 @@ def _standardise(column: Column, numbers: np.ndarray, known: np.ndarray) -> Inpu
     gaps = np.isnan(numbers)
     changes = _filled(column, gaps)
     treatment = "numbers, standardised"
-    _, codes = np.unique(numbers, return_inverse=True)
-    graded = len(np.unique(known)) <= _FEW and not (known % 1 > 0).any()
+    distinct = np.unique(known)
+    graded = len(distinct) <= _FEW and not (distinct % 1 > 0).any()
+    codes = np.unique(numbers, return_inverse=True)[1] if graded else None
 
-    low, high = _ordinary_range(known)
-    if far := [x for x in np.unique(known).tolist() if not low <= x <= high]:
+    low, high = _ordinary_range(distinct)
+    if far := distinct[(distinct < low) | (distinct > high)].tolist():
         values = listed(far, 3, "{:g}".format)
         treatment += f"; extreme values ({values}) moved in to between {low:g} and {high:g}"
         changes["Moved in extreme values, which would drown the rest of their column"] = values
@@ -202,12 +203,12 @@ def _standardise(column: Column, numbers: np.ndarray, known: np.ndarray) -> Inpu
         if limits := [cell for cell in cells[False] if cell[0] in "<>≤≥"]:
             changes["Read <x as half of x, and >x as x"] = listed(limits, 3)
     scaled = np.clip(scaled, -1e6, 1e6)[:, None]
-    return Input(column.name, treatment, scaled, gaps, codes if graded else None, changes=changes)
+    return Input(column.name, treatment, scaled, gaps, codes, changes=changes)
 
 
-def _ordinary_range(known: np.ndarray) -> tuple[float, float]:
+def _ordinary_range(distinct: np.ndarray) -> tuple[float, float]:
     """A range that holds all values but those far beyond the others, such as one 1e300."""
-    values = np.unique(known) / 4  # So that no difference overflows.
+    values = distinct / 4  # So that no difference overflows.
     centre = values[(len(values) - 1) // 2]
     outer = np.sort(np.abs(values - centre))[max(1, (len(values) - 1) // 2) :]
     jumps = np.flatnonzero((outer[1:] / _FAR > outer[:-1]) & (outer[:-1] > 0))

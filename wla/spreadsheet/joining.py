@@ -50,4 +50,13 @@ def joined(sheet: Sheet, other: Sheet, optional: Set[str], strict: bool) -> Shee
     if unmatched and strict:
         warnings.append(f"Left out, as only one of the two tables has them: {listed(unmatched)}.")
     rows, notes = np.concatenate([sheet.rows, other.rows]), sheet.notes + other.notes
-    return replace(sheet, names=names, columns=columns, rows=rows, notes=notes, warnings=warnings)
+    return replace(
+        sheet,
+        names=names,
+        columns=columns,
+        rows=rows,
+        notes=notes,
+        warnings=warnings,
+        second_source=other.source,
+        second_rows=len(other.rows),
+    )

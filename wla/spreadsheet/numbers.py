@@ -38,6 +38,8 @@ class Quantity(NamedTuple):
 
 def quantity(text: str) -> Quantity | None:
     """The number in `text`, with its sign, grouping and unit written in any common way."""
+    if text[:1].isalpha():  # The quick way out for words and identifiers.
+        return None
     text = unicodedata.normalize("NFKC", text).lower()
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if text.startswith("(") and text.endswith(")"):
@@ -95,8 +97,10 @@ def plain_readings(cells: Sequence[str], decimal: str | None) -> np.ndarray | No
     if "_" in joined or (mark == "," and "." in joined):  # Python would read 1_0 as ten.
         return None
     digits = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
+    if not all(cells) or "?" in joined or "N" in joined:
+        digits = list(map(_COMMON_GAPS.get, digits, digits))
     try:
-        numbers = np.fromiter(map(float, map(_COMMON_GAPS.get, digits, digits)), float, len(cells))
+        numbers = np.array(digits, float)
     except ValueError:
         return None
     if np.isinf(numbers).any():

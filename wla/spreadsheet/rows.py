@@ -1,9 +1,9 @@
 """A user's labelled and working rows, from one table or two."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,9 @@ from wla.spreadsheet.cells import as_cell, counted, fold_name, listed, quoted
 from wla.spreadsheet.columns import Column, read_columns
 from wla.spreadsheet.formats import read_sheet
 from wla.spreadsheet.inputs import Input, changes_made, names_identifier, prepare
-from wla.spreadsheet.joining import joined
-from wla.spreadsheet.labels import MOST_CLASSES, check_classes, match, renamed, respelled, spellings
+from wla.spreadsheet.labels import match, read_labels
+from wla.spreadsheet.roles import Name, assign_roles, several, with_label_named
 from wla.spreadsheet.sheet import Sheet, filled, texts
-
-Name = str | int  # A column's name, or its number from 1.
-Place = Callable[[int], str]  # Where a row is, for a message.
 
 
 @dataclass(frozen=True)
@@ -92,102 +89,51 @@ def read_rows(
     """Read a file or a data frame, whose `label` column (by default the last) is blank on the
     working rows. docs/files.md describes the options."""
     _check_options(predictions, audit, header, footer, decimal)
-    model, role = (predictions, "predictions") if audit is None else (audit, "audit")
-    label = None if label is None else as_cell(label)
-    own = read_sheet(source, label, header=header, footer=footer, sheet=sheet, encoding=encoding)
-    target = _last_column(own) if label is None else own.find(label, option("label"))
-    if not own.names[target]:
-        own.names[target] = str(target + 1)
-    label = own.names[target]
-
-    table, other = own, None
-    if working is None and working_sheet is not None:
-        working = source
-    if working is not None:
-        other = read_sheet(
-            working,
-            label,
-            alike=own,
-            header=header,
-            footer=0 if footer == 0 else None,
-            sheet=working_sheet,
-            encoding=encoding,
-        )
+    auditing = audit is not None
+    read = partial(read_sheet, header=header, footer=footer, encoding=encoding)
+    own = read(source, None if label is None else as_cell(label), sheet=sheet)
+    own, label = with_label_named(own, label)
+    other = None
+    if working is not None or working_sheet is not None:
+        other = read(source if working is None else working, label, alike=own, sheet=working_sheet)
         if not header and len(other.names) == len(own.names) - 1:  # It lacks the label column.
             other = replace(other, names=[name for name in own.names if name != label])
-        # Joining moves the columns, so from here on they go by name.
-        model = None if model is None else _name_of(own, as_cell(model))
-        ignore = [_name_of(own, name) for name in _several(ignore, own.names + other.names)]
-        keep = [_name_of(own, name) for name in _several(keep, own.names)]
-        table = joined(own, other, {label, model or "", *ignore}, strict=audit is None)
-        target = table.find(label, option("label"))
+    model = audit if auditing else predictions
+    table, roles = assign_roles(own, other, label, model, audit=auditing, ignore=ignore, keep=keep)
 
-    guessed = None if model is None else table.find(model, option(role))
-    if guessed == target:
-        raise InputError(f"{option(role)} must name another column than {option('label')}")
-    ignored = {table.find(n, option("ignore")) for n in _several(ignore, table.names)} - {target}
-    kept = {table.names[table.find(n, option("keep"))] for n in _several(keep, table.names)}
-    others = [j for j in range(len(table.names)) if j not in (target, guessed)]
-    present = np.ones(len(table.rows), bool)
-    if audit is None:
-        table, present = _without_empty_rows(table, others)
-    own_rows = int(present[: len(own.rows)].sum())
-
-    def place(i: int) -> str:
-        return (
-            f"{own.source if other is None or i < own_rows else other.source}, row {table.rows[i]}"
-        )
-
-    where = f"{table.source}, column {quoted(label)}"
-    cells = texts(table.columns[target])
-    named = [*_several(classes, set(cells)), *table.declared.get(label, [])]
-    spelling = spellings(where, cells, named)
-    labels = np.array([spelling[cell] for cell in cells])
-    _check_labels(where, labels, own_rows, place)
-    given = set(spelling.values()) - {""}
-    trusted = {spelling[name] for name in named}
-    warnings = table.warnings + respelled(cells, spelling)
-
-    theirs = None
-    if guessed is not None:
-        needed = np.full(len(labels), audit is not None) | (labels == "")
-        theirs, more = _predictions(table, guessed, needed, given, place)
-        warnings += more
-        if audit is not None:
-            trusted |= given & set(theirs.tolist())
-    check_classes(where, labels[labels != ""].tolist(), trusted)
-    if audit is None and len(given) > MOST_CLASSES:
-        raise InputError(f"{where} has {len(given)} classes; the limit is {MOST_CLASSES} classes")
-
-    inputs = [
-        j for j in others if j not in ignored and (table.names[j] or filled(table.columns[j]).any())
-    ]
-    if audit is not None:  # Only what names a row is of use.
+    inputs = [j for j in roles.others if j not in roles.ignored]
+    if auditing:  # Only what names a row is of use.
         inputs = [j for j in inputs if j == inputs[0] or names_identifier(table.names[j])]
         decimal = decimal or "point"
-    elif not inputs:
+    elif inputs:
+        table = _without_empty_rows(table, roles.others)
+    else:
         raise InputError(f"{table.source} has no column left to predict {quoted(label)} from")
+
+    named = several(classes, texts(table.columns[roles.label])) + table.declared.get(label, [])
+    found = read_labels(table, roles.label, roles.model, named, audit=auditing)
     columns = read_columns(
         [(table.names[j], table.columns[j]) for j in inputs],
-        place,
+        table.place,
         decimal=decimal,
         separator=table.separator,
     )
+    theirs = found.predictions
     return Rows(
         source=table.source,
         label=label,
-        labels=labels,
-        given_classes=sorted(given),
-        classes=sorted(given.union([] if theirs is None else theirs.tolist()) - {""}),
-        predictions=None if theirs is None else theirs[labels == ""],
-        audited=None if audit is None else theirs,
+        labels=found.labels,
+        given_classes=sorted(found.classes),
+        classes=sorted(found.classes.union([] if theirs is None else theirs.tolist()) - {""}),
+        predictions=None if theirs is None else theirs[found.labels == ""],
+        audited=theirs if auditing else None,
         numbers=table.rows,
         columns=_in_fixed_order(columns),
-        ignored=[table.names[j] for j in sorted(ignored)],
-        kept=kept,
+        ignored=[table.names[j] for j in sorted(roles.ignored)],
+        kept={table.names[j] for j in roles.kept},
         files=1 if other is None else 2,
         notes=table.notes,
-        reading_warnings=warnings,
+        reading_warnings=table.warnings + found.warnings,
     )
 
 
@@ -207,27 +153,8 @@ def _check_options(
         raise InputError(f"{option('decimal')} must be point or comma, not {decimal!r}")
 
 
-def _last_column(sheet: Sheet) -> int:
-    return max(j for j, cells in enumerate(sheet.columns) if sheet.names[j] or filled(cells).any())
-
-
-def _several(given: Any, whole: Iterable[str]) -> list[str]:
-    """One value or many as text. Lists such as "a,b" are split, but not a text from `whole`."""
-    if given is None:
-        return []
-    values = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    intact = {fold_name(text) for text in whole if "," in text}
-    parts = ([v] if fold_name(v) in intact else v.split(",") for v in map(as_cell, values))
-    return [name.strip() for part in parts for name in part if name.strip()]
-
-
-def _name_of(sheet: Sheet, name: str) -> str:
-    numbered = name.isdecimal() and name not in sheet.names and 1 <= float(name) <= len(sheet.names)
-    return sheet.names[int(name) - 1] if numbered else name
-
-
-def _without_empty_rows(table: Sheet, inputs: list[int]) -> tuple[Sheet, np.ndarray]:
-    """The rows that have some input, and which they were.
+def _without_empty_rows(table: Sheet, inputs: list[int]) -> Sheet:
+    """The rows that have some input.
 
     A working row with no input looks like a blank line and is lost. Labelled ones must go the same
     way, or the working rows would be no random draw from the same source.
@@ -238,45 +165,13 @@ def _without_empty_rows(table: Sheet, inputs: list[int]) -> tuple[Sheet, np.ndar
         if present.all():
             break
     if not present.any():
-        return table, ~present
+        return table
     warning = (
         f"Left out {counted(int(np.sum(~present)), 'row')} whose inputs are all blank, from row "
         f"{table.rows[present.argmin()]} on, since an unlabelled row like that looks like a "
         "blank line. To keep such rows, add a column that names each row."
     )
-    return table.only(present, warning), present
-
-
-def _check_labels(where: str, labels: np.ndarray, own_rows: int, place: Place) -> None:
-    if not any(labels[:own_rows]):
-        raise InputError(f"{where}: no labelled rows; every label is blank")
-    if any(labels[own_rows:]):
-        i = own_rows + int(np.argmax(labels[own_rows:] != ""))
-        raise InputError(
-            f"{place(i)}: a working row has the label {quoted(str(labels[i]))}; "
-            "clear or delete the labels there"
-        )
-
-
-def _predictions(
-    table: Sheet, j: int, needed: np.ndarray, classes: Set[str], place: Place
-) -> tuple[np.ndarray, list[str]]:
-    """Column `j` as classes, on the rows where it is `needed`, and warnings about it."""
-    name = quoted(table.names[j])
-    cells = np.where(needed, texts(table.columns[j]), "").tolist()
-    matched = {cell: match(cell, classes) for cell in set(cells)}
-    predicted = np.array([matched[cell] for cell in cells])
-    if (blank := needed & (predicted == "")).any():
-        row = "a row" if needed.all() else "a working row"
-        raise InputError(f"{place(int(blank.argmax()))}: {row} has no prediction in {name}")
-    warnings = []
-    if changed := sorted(cell for cell in matched if matched[cell] != cell):
-        warnings.append(f"Matched predictions to classes: {renamed(changed, matched)}.")
-    if new := sorted(set(matched.values()) - classes - {""}):
-        if 2 * np.isin(predicted, new).sum() > needed.sum():  # Perhaps scores, not classes.
-            check_classes(f"{table.source}, column {name}", predicted[needed].tolist(), classes)
-        warnings.append(f"The column {name} predicts {listed(new)}, which no labelled row has.")
-    return predicted, warnings
+    return table.only(present, warning)
 
 
 def _in_fixed_order(columns: Sequence[Column]) -> list[Column]:

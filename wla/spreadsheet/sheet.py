@@ -30,6 +30,20 @@ class Sheet:
     declared: dict[str, list[str]] = field(default_factory=dict)  # A column's possible values.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    second_source: str = ""  # Of working rows that were joined on below,
+    second_rows: int = 0  # and how many of them there are.
+
+    @property
+    def own_rows(self) -> int:
+        return len(self.rows) - self.second_rows
+
+    def place(self, i: int) -> str:
+        """Where row `i` is, for a message."""
+        return f"{self.source if i < self.own_rows else self.second_source}, row {self.rows[i]}"
+
+    def in_use(self) -> list[int]:
+        """The columns that have a name or a value."""
+        return [j for j, cells in enumerate(self.columns) if self.names[j] or filled(cells).any()]
 
     def find(self, name: str | int, why: str) -> int:
         """The position of the one column called `name`, or else of the one with that number."""
@@ -64,7 +78,8 @@ class Sheet:
             for cells in self.columns
         ]
         warnings = [*self.warnings, warning] if warning else self.warnings
-        return replace(self, columns=columns, rows=self.rows[kept], warnings=warnings)
+        rows, second = self.rows[kept], sum(flags[self.own_rows :])
+        return replace(self, columns=columns, rows=rows, second_rows=second, warnings=warnings)
 
 
 def texts(cells: Cells) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +39,16 @@ def read_sheet(
 
     A file's header is the row that holds the `label`, or the names of a table that it is `alike`.
     """
+    second = alike is not None
+    trim = partial(without_footer, footer=footer, second=second)
+    choice = option("working_sheet" if second else "sheet")
     # The libraries for frames, workbooks and ARFF are slow to import, so each waits its turn.
     if not isinstance(source, str | os.PathLike):
         from wla.spreadsheet.formats.frame import read_frame
 
-        name = "the data frame" if alike is None else "the working data frame"
-        _refuse_sheet(sheet, name)
-        return without_footer(read_frame(name, source, header), footer)
+        name = "the working data frame" if second else "the data frame"
+        _refuse_sheet(sheet, choice, name)
+        return trim(read_frame(name, source, header))
 
     name, data = os.fspath(source), _read_bytes(source)
     names = [label or ""] if alike is None else alike.names
@@ -53,26 +57,27 @@ def read_sheet(
     if data.startswith(b"PK\x03\x04"):
         from wla.spreadsheet.formats.workbook import read_workbook
 
-        grid = read_workbook(name, data, wanted, sheet)
+        grid = read_workbook(name, data, wanted, sheet, choice)
     elif data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or locked Excel file; save it as plain xlsx or CSV")
     else:
-        _refuse_sheet(sheet, name)
+        _refuse_sheet(sheet, choice, name)
         text, warnings = _decode(name, data, encoding)
         if _ARFF.match(text):
             from wla.spreadsheet.formats.arff import read_arff
 
-            return without_footer(replace(read_arff(name, text), warnings=warnings), footer or 0)
+            found = replace(read_arff(name, text), warnings=warnings)
+            return trim(found) if footer and not second else found
         grid = replace(read_delimited(name, text, wanted), warnings=warnings)
-    found = find_sheet(grid, wanted, header, footer)
-    if header and alike is None:
+    found = find_sheet(grid, wanted, header, trim)
+    if header and not second:
         check_header(found, label)
     return found
 
 
-def _refuse_sheet(sheet: str | int | None, source: str) -> None:
+def _refuse_sheet(sheet: str | int | None, choice: str, source: str) -> None:
     if sheet is not None:
-        raise InputError(f"{option('sheet')} is for xlsx workbooks, and {source} is none")
+        raise InputError(f"{choice} is for xlsx workbooks, and {source} is not one")
 
 
 def _read_bytes(source: str | os.PathLike) -> bytes:

@@ -1,8 +1,7 @@
 """Find the table among a file's rows: its header and its data, without titles or units."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
@@ -11,17 +10,12 @@ import numpy as np
 
 from wla.errors import InputError, option
 from wla.progress import shown
-from wla.spreadsheet.cells import counted, fold, fold_name, is_gap_among_numbers, listed, quoted
-from wla.spreadsheet.footer import without_footer
-from wla.spreadsheet.numbers import all_numbers, quantity
+from wla.spreadsheet.cells import counted, fold_name, listed, quoted
+from wla.spreadsheet.formats.header import holds_units, looks_like_data
+from wla.spreadsheet.numbers import quantity
 from wla.spreadsheet.sheet import Cells, Sheet, check_size
 
 TOP = 100  # The header is among this many rows.
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|(in )?(.*[%‰°$€£¥₹/^].*|[kmμncdh]?(m[23]?|g|l|s|mol|pa|hz|[vwj]|cal|bar)"
-    r"|[hdkcf]|min|sec|hrs?|yrs?|(second|minute|hour|day|week|month|year|unit|point|count)s?"
-    r"|pp[mb]|bpm|mmhg|in|ft|lbs?|oz|usd|eur|gbp|percent|deg(rees)?)"
-)
 
 
 class Row(NamedTuple):
@@ -53,17 +47,29 @@ def collect(source: str, rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
 
 
 def count_names(cells: list[str], wanted: Set[str]) -> int:
-    return len(wanted & set(map(fold_name, cells))) if wanted else 0
+    if not any(name[:1] in "-0123456789" for name in wanted):  # Then numbers can be passed over.
+        cells = [cell for cell in cells if cell[:1] not in "-0123456789"]
+    return len(wanted & set(map(fold_name, cells)))
 
 
-def find_sheet(grid: Grid, wanted: Set[str], header: bool, footer: int | None) -> Sheet:
-    """The table in `grid`. Without a `header`, the columns are named 1, 2, 3 and so on."""
+def find_sheet(grid: Grid, wanted: Set[str], header: bool, trim: Callable[[Sheet], Sheet]) -> Sheet:
+    """The table in `grid`. Without a `header`, the columns are named 1, 2, 3 and so on.
+
+    `trim` removes the footer, whose rows may be of any length.
+    """
     if not grid.rows:
         raise InputError(f"{grid.source} is empty")
     if header:
         top = _header_position(grid.rows[:TOP], wanted)
         head, below = grid.rows[top], grid.rows[top + 1 :]
-        units = _starts_with_units(grid.source, below)
+        sample = [row.cells for row in below[:TOP]]
+        for number, cells in grid.rows[:top]:
+            if looks_like_data(cells, sample) and not looks_like_data(head.cells, sample):
+                raise InputError(
+                    f"{grid.source}, row {number} looks like data, but is above the header (row "
+                    f"{head.number}); move the header to the top, or delete the row"
+                )
+        units = len(below) > 3 and holds_units(f"{grid.source}, row {below[0].number}", sample)
         data = [row for row in below[units:] if row.cells != head.cells]
         if not data:
             raise InputError(f"{grid.source} has no rows below its header (row {head.number})")
@@ -84,7 +90,7 @@ def find_sheet(grid: Grid, wanted: Set[str], header: bool, footer: int | None) -
     padded = [column.pop(0) for column in columns if isinstance(column, list)]
     numbers = np.array([row.number for row in data])
     sheet = Sheet(grid.source, padded, columns, numbers, grid.separator, {}, grid.notes, warnings)
-    sheet = without_footer(sheet, footer)
+    sheet = trim(sheet)
     if grid.separator is not None:
         kept = set(sheet.rows.tolist())
         _check_even(grid, Row(head.number, names), [row for row in data if row.number in kept])
@@ -111,27 +117,6 @@ def _header_position(rows: list[Row], wanted: Set[str]) -> int:
             if named[i] == named[best] and filled[i] and wide:
                 return i
     return best
-
-
-def _starts_with_units(source: str, rows: list[Row]) -> bool:
-    """Whether the first row holds units. Other words in place of every number are in doubt."""
-    if len(rows) < 4 or any(map(quantity, rows[0].cells)):
-        return False
-    words = []
-    for j, cell in enumerate(map(fold, rows[0].cells)):
-        if is_gap_among_numbers(cell):
-            continue
-        below = {fold(row.cells[j]) for row in rows[1:TOP] if j < len(row.cells)}
-        if cell in below:
-            return False
-        if all_numbers(below):
-            words.append(cell)
-    if 2 * sum(_UNIT.fullmatch(word) is not None for word in words) < len(words):
-        raise InputError(
-            f"{source}, row {rows[0].number} has words such as {quoted(words[0])} in place of "
-            "numbers; delete it if it describes the columns, or blank those cells if it is data"
-        )
-    return bool(words)
 
 
 def _has_row_names(header: Row, data: list[Row]) -> bool:

@@ -12,19 +12,26 @@ import openpyxl
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import get_column_letter
 
-from wla.errors import InputError, option
+from wla.errors import InputError
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell, counted, fold_name, listed, quoted
 from wla.spreadsheet.formats.grid import TOP, Grid, Row, collect, count_names
 from wla.spreadsheet.sheet import MOST_BYTES, check_limit, check_size
 
+_SIGNS_OF_LAYOUT = (b"<f", b":f", b"mergeCell", b"hidden")
 
-def read_workbook(source: str, data: bytes, wanted: Set[str], sheet: str | int | None) -> Grid:
-    """The rows of `sheet`: by default, of the only one with a `wanted` column name."""
+
+def read_workbook(
+    source: str, data: bytes, wanted: Set[str], sheet: str | int | None, choice: str
+) -> Grid:
+    """The rows of `sheet`: by default, of the only one with a `wanted` column name.
+
+    `choice` is the option that chooses it, for messages.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions that we do not read.
-            return _read(source, data, wanted, sheet)
+            return _read(source, data, wanted, sheet, choice)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook fails in the zip, XML or cell layer.
@@ -34,18 +41,19 @@ def read_workbook(source: str, data: bytes, wanted: Set[str], sheet: str | int |
         ) from error
 
 
-def _read(source: str, data: bytes, wanted: Set[str], name: str | int | None) -> Grid:
-    laid_out = _survey(source, data)
+def _read(source: str, data: bytes, wanted: Set[str], name: str | int | None, choice: str) -> Grid:
+    has_layout = _survey(source, data)
     sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     for sheet in sheets:
         sheet.reset_dimensions()  # Some programs record them wrongly.
-    sheet = (
-        _likeliest(source, sheets, wanted) if name is None else _named(source, sheets, str(name))
-    )
+    if name is None:
+        sheet = _likeliest(source, sheets, wanted, choice)
+    else:
+        sheet = _named(source, sheets, str(name), choice)
     notes = [f"Read sheet {quoted(sheet.title)} of {source}."] if len(sheets) > 1 else []
     blanks: list[Any] = []
     rows = collect(source, _rows(sheet, blanks))
-    if not (blanks or laid_out):
+    if not has_layout:
         return Grid(source, rows, notes=notes)
 
     # Streaming gives the saved values. Only a slow, whole load shows formulas and layout.
@@ -57,14 +65,18 @@ def _read(source: str, data: bytes, wanted: Set[str], name: str | int | None) ->
 
 
 def _survey(source: str, data: bytes) -> bool:
-    """Check the limits before anything is parsed. Returns whether cells may be merged or hidden."""
+    """Check the limits before parsing. Returns whether formulas, merges or hiding may occur."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         check_limit(source, unpacked, MOST_BYTES, "bytes when unpacked")
-        parts = [archive.read(name) for name in archive.namelist() if "worksheets/sheet" in name]
+        parts = [
+            archive.read(name)
+            for name in archive.namelist()
+            if name.rpartition("/")[0].endswith("worksheets")
+        ]
     rows = min((part.count(b"</c></row>") for part in parts), default=0)
     check_size(source, rows - 1, 0, sum(part.count(b"</c>") for part in parts))
-    return not parts or any(b"mergeCell" in part or b"hidden" in part for part in parts)
+    return not parts or any(sign in part for part in parts for sign in _SIGNS_OF_LAYOUT)
 
 
 class _Watched(io.BytesIO):
@@ -85,17 +97,17 @@ class _Watched(io.BytesIO):
         return chunk
 
 
-def _named(source: str, sheets: list[Any], name: str) -> Any:
+def _named(source: str, sheets: list[Any], name: str, choice: str) -> Any:
     for sheet in sheets:
         if fold_name(sheet.title) == fold_name(name):
             return sheet
     if name.isdecimal() and 1 <= int(name) <= len(sheets):
         return sheets[int(name) - 1]
     titles = listed([sheet.title for sheet in sheets])
-    raise InputError(f"{source} has no sheet {quoted(name)}; {option('sheet')} may be {titles}")
+    raise InputError(f"{source} has no sheet {quoted(name)}; {choice} may be {titles}")
 
 
-def _likeliest(source: str, sheets: list[Any], wanted: Set[str]) -> Any:
+def _likeliest(source: str, sheets: list[Any], wanted: Set[str], choice: str) -> Any:
     def fit(sheet: Any) -> tuple[bool, bool, bool]:
         top = [cells for _, cells in islice(_rows(sheet, []), TOP) if sum(map(bool, cells)) > 1]
         named = any(count_names(cells, wanted) for cells in top)
@@ -105,9 +117,7 @@ def _likeliest(source: str, sheets: list[Any], wanted: Set[str]) -> Any:
     best = [sheet for sheet, score in zip(sheets, fits, strict=True) if score == max(fits)]
     if len(best) > 1 and max(fits)[1]:
         titles = listed([sheet.title for sheet in best])
-        raise InputError(
-            f"{source} has tables in the sheets {titles}; choose one with {option('sheet')}"
-        )
+        raise InputError(f"{source} has tables in the sheets {titles}; choose one with {choice}")
     return best[0]
 
 
