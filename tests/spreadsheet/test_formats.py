@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 from tests.spreadsheet.tables import HEADER, book, clean, text
+from wla import progress
 from wla.errors import InputError
 from wla.spreadsheet import coordinates, read_rows
 
@@ -160,3 +161,14 @@ def test_a_formulas_saved_value_is_read(value, saved):
     rows = read_rows(with_cell(saved, xml.encode()), "outcome")
     assert rows.labels[1] == value
     assert ("E3" in rows.warnings[0]) == (not value)
+
+
+@pytest.mark.parametrize(
+    "content", [ROWS, arff(ROWS), book(data=ROWS)], ids=["csv", "arff", "xlsx"]
+)
+def test_slow_reading_shows_progress(content, saved, monkeypatch, capsys):
+    read_rows(saved(content), "outcome")
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(progress, "PATIENCE", -1)
+    read_rows(saved(content), "outcome")
+    assert "Reading rows" in capsys.readouterr().err

@@ -8,9 +8,20 @@ import numpy as np
 from scipy.io.arff import loadarff
 
 from wla.errors import InputError
+from wla.progress import shown
 from wla.spreadsheet.sheet import Cells, Sheet, check_size
 
 _QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
+
+
+class _Lines(io.TextIOBase):
+    """A file of these lines that shows how far it has been read."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = shown(lines, "Reading rows", len(lines))
+
+    def __next__(self) -> str:
+        return next(self._lines) + "\n"
 
 
 def read_arff(source: str, text: str) -> Sheet:
@@ -33,7 +44,7 @@ def read_arff(source: str, text: str) -> Sheet:
                 "sparse rows are not supported"
             )
     try:
-        records, meta = loadarff(io.StringIO("\n".join(lines.values()) + "\n"))
+        records, meta = loadarff(_Lines(list(lines.values())))
     except Exception as error:  # SciPy raises a different class for each kind of fault.
         raise InputError(
             f"{source} cannot be read as ARFF ({str(error) or 'it is cut off'}); if it has "
