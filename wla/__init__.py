@@ -1,5 +1,8 @@
 """Error bounds for classifiers with few labels."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from wla import filters
 from wla.auditing import audit
 from wla.bound import Bound, worst_likely_bound
@@ -8,12 +11,18 @@ from wla.transductive.counts import FalseAlarms, Missed
 from wla.trees import combine_bounds, holdout_bound, tree_bounds
 from wla.version import __version__
 
+if TYPE_CHECKING:
+    from wla.certificate.certify import certify
+
+_LATE = {"certify": "wla.certificate.certify"}  # Slow to import, and the bounds do not need them.
+
 __all__ = [
     "Bound",
     "FalseAlarms",
     "Missed",
     "__version__",
     "audit",
+    "certify",
     "check_filter",
     "combine_bounds",
     "filters",
@@ -21,3 +30,9 @@ __all__ = [
     "tree_bounds",
     "worst_likely_bound",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LATE:
+        raise AttributeError(f"module 'wla' has no attribute {name!r}")
+    return getattr(import_module(_LATE[name]), name)

@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import openpyxl
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 HEADER = ["tag_id", "length", "mass", "river", "outcome"]
 
@@ -53,3 +54,14 @@ def book(**sheets):
         for row in rows:
             sheet.append([value(cell) for cell in row])
     return workbook
+
+
+class Blunt(ClassifierMixin, BaseEstimator):
+    """A classifier that cannot say how sure it is."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X):
+        return self.classes_[[0] * len(X)]

@@ -1,21 +1,12 @@
-import csv
-import errno
-import os
 import random
 import secrets
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pytest
 from scipy.stats import beta, binom
 
 from tests.certify.tables import HEADER, book, changed, clean, text, with_column
-from wla.text import from_csv
 
-ROOT = Path(__file__).parents[2]
 ROWS = clean()
 WORKING = [row for row in ROWS[1:] if not row[-1]]
 LABELLED = [row for row in ROWS if row[-1]]
@@ -150,6 +141,12 @@ def test_another_models_predictions_are_bounded_and_are_no_input(saved, answer):
         assert result["predictions"] == [label.lower() for label in predictions]
 
 
+def test_a_model_may_predict_the_class_that_no_label_has_yet(saved, answer):
+    rows = with_column(changed(ROWS, "outcome", lambda cell: cell and "a"), "model", "ab" * 20)
+    result = answer(saved(rows), "--predictions", "model")
+    assert result["predictions"] == ["b", "b", "a", "a"] and result["errors"] >= 2
+
+
 def test_more_classes_can_be_named(saved, answer):
     assert answer(saved(ROWS), "--classes", "dies,Stays")["classes"] == ["dies", "leaves", "stays"]
 
@@ -252,7 +249,7 @@ def replaced(number, row):
         (ROWS, "--encoding runes", "is unknown"),
         (ROWS, "--out result.pdf", "--out must be"),
         (ROWS, "--predictions outcome", "another column"),
-        (with_column(ROWS, "m", ["hides"] * 40), "--predictions m", "name it with --classes"),
+        (with_column(ROWS, "m", ["hides"] * 40), "--predictions m", "label in --classes"),
         (ROWS, "--predictions river --true-error", "wla.holdout_bound"),
         (with_column(ROWS, "m", [""] * 40), "--predictions m", "row 5: a working row has no pred"),
         (with_column(ROWS, "outcome", ["a"] * 40), "", "columns 1 and 6 are both called"),
@@ -286,57 +283,6 @@ def test_bad_input_gets_one_line_and_status_2(content, flags, message, saved, wl
 def test_a_working_file_that_does_not_fit(new, message, saved, wla):
     status, _, err = wla("certify", saved(LABELLED), "--label", "outcome", "--working", saved(new))
     assert status == 2 and message in err
-
-
-AWKWARD = ["=1+1", "50%_a", "$x$", 'a|b,"c"']
-
-
-def test_text_stays_text_in_every_format(saved, answer, tmp_path):
-    rows = [[f"{i}.{j}5", "" if j == 2 else y] for i, y in enumerate(AWKWARD) for j in range(5)]
-    path = saved([["x", "outcome"], *rows])
-    for suffix in "csv", "xlsx", "md", "tex":
-        assert answer(path, "--out", tmp_path / f"out.{suffix}")["predictions"] == AWKWARD
-    cells = [row[1] for row in csv.reader((tmp_path / "out.csv").read_text().splitlines())][1:]
-    assert cells[0] == "'=1+1" and list(map(from_csv, cells)) == AWKWARD
-    column = openpyxl.load_workbook(tmp_path / "out.xlsx")["predictions"]["B"][1:]
-    assert [(cell.value, cell.data_type) for cell in column] == [(y, "s") for y in AWKWARD]
-    assert r"| \$x\$ |" in (tmp_path / "out.md").read_text()
-    assert r"& 50\%\_a \\" in (tmp_path / "out.tex").read_text()
-
-
-def test_the_input_is_never_the_output(saved, wla, tmp_path):
-    path = saved(ROWS)
-    (tmp_path / "link.csv").symlink_to(path)
-    for out in path, tmp_path / "link.csv":
-        assert wla("certify", path, "--label", "outcome", "--out", out)[0] == 2
-    assert path.read_bytes() == text(ROWS).encode()
-
-
-@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
-def test_a_full_disk_leaves_the_old_output(name, saved, wla, tmp_path, monkeypatch):
-    def full(_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    path, out = saved(ROWS), tmp_path / name
-    out.write_text("earlier")
-    monkeypatch.setattr(os, "fsync", full)
-    status, _, err = wla("certify", path, "--label", "outcome", "--out", out)
-    assert status == 2 and "No space left" in err
-    assert out.read_text() == "earlier" and set(tmp_path.iterdir()) == {path, out}
-
-
-def test_a_csv_needs_no_slow_imports_and_no_unicode_terminal(saved):
-    path = saved(changed(ROWS, "outcome", lambda cell: cell and cell + "é"))
-    code = (
-        "import sys; from wla.cli import main; status = main(sys.argv[1:]);"
-        "slow = {'pandas', 'matplotlib', 'hydra', 'openpyxl', 'scipy.stats', 'sklearn'};"
-        "sys.exit(status or ' '.join(slow & set(sys.modules)) or 0)"
-    )
-    command = [sys.executable, "-c", code, "certify", path, "--label", "outcome"]
-    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
-    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert r"stays\xe9" in done.stdout
 
 
 def test_the_reference_files(shared, answer, words):

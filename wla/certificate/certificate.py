@@ -1,43 +1,84 @@
-"""The bound on the working rows of a user's table."""
+"""The result of `wla.certify`, in each of its forms."""
 
-from dataclasses import dataclass
+import os
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from wla.bound import Bound, worst_likely_bound
-from wla.certificate.chance import canonical_order, generator
-from wla.certificate.drift import Drift, find_drift
-from wla.spreadsheet.inputs import Input, coordinates
-from wla.spreadsheet.rows import Rows
+from wla.certificate import output, terminal, wording
+from wla.certificate.findings import Findings
+from wla.certificate.true_error import TREE_BOUND, Tested
 
 
-@dataclass(frozen=True)
 class Certificate:
-    bound: Bound
-    filter: str  # As asked for: `auto` always bounds 1-NN, whichever filter it chooses.
-    predictions: list[str]  # In the file's order, unlike the bound's own.
-    inputs: list[Input]
-    drift: Drift | None
+    """Predictions for a table's unlabelled rows, and a bound on their errors.
+
+    `str` gives a summary with the first predictions, and a notebook shows the same as a page.
+    """
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `wla certify --json` prints."""
+        found, batch = self._findings, self._findings.batch
+        bound, rows = batch and batch.claims.bound, found.rows
+        numbers = rows.numbers[rows.working]
+        result: dict[str, Any] = {
+            "errors": bound and int(bound.errors),
+            "rate": bound and float(bound.rate),
+            "delta": found.delta,
+            "classifier": found.classifier,
+            "filter": bound and bound.filter,
+            "exact": batch and all(each.exact for each in batch.claims.bounds),
+            "seed": found.seed,
+            "ties": found.ties,
+            "predictions": batch.predictions if batch else [],
+            "rows": numbers.tolist(),
+            "labelled": found.t,
+            "classes": list(rows.classes),
+            "warnings": [*rows.warnings, *wording.warnings(found)],
+        }
+        if batch and "review" in found.options:
+            result["review"] = numbers[batch.reviewed].tolist()
+        if batch and (one := batch.claims.one_class):
+            result |= {
+                "positive": one.name,
+                "missed": one.missed,
+                "false_alarms": one.false_alarms,
+                "precision": None if one.precision is None else float(one.precision),
+                "recall": None if one.recall is None else float(one.recall),
+            }
+        if (true := found.true_error) is not None:
+            result["true_error"] = {
+                **_as_dict("holdout", true.holdout),
+                "held_out_rows": list(true.held_out),
+                "tree": true.tree and _as_dict(TREE_BOUND, true.tree),
+            }
+        return result
+
+    def to_html(self) -> str:
+        """One printable page that needs no other file."""
+        from wla.certificate.page import page  # Late, because it imports Matplotlib.
+
+        return page(self._findings)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificate as .html, .md, .tex or .xlsx, or its predictions as .csv."""
+        output.save(Path(path), self._findings)
+
+    def __repr__(self) -> str:
+        return terminal.text(self._findings)
+
+    def _repr_html_(self) -> str:
+        from wla.certificate.page import fragment
+
+        return fragment(self._findings)
 
 
-def certify(rows: Rows, *, delta: float, filter: str, ties: str, seed: int) -> Certificate:
-    inputs = rows.inputs()
-    X = coordinates(inputs)
-    order = canonical_order(X, rows.labels)
-    train, work = np.split(order, [np.count_nonzero(~rows.working)])
-    among_working = np.cumsum(rows.working)[work] - 1
-    for_bound, for_drift = generator(seed, X, rows.labels).spawn(2)
-    bound = worst_likely_bound(
-        X[train],
-        rows.labels[train],
-        X[work],
-        delta=delta,
-        filter=filter,
-        ties=ties,
-        predictions=None if rows.predictions is None else rows.predictions[among_working],
-        classes=rows.classes,
-        rng=for_bound,
-    )
-    predictions = bound.predictions[np.argsort(work)].tolist()
-    drift = find_drift(inputs, order, len(work), for_drift)
-    return Certificate(bound, filter, predictions, inputs, drift)
+def _as_dict(method: str, tested: Tested) -> dict[str, Any]:
+    return {
+        "method": method,
+        "bound": float(tested.bound),
+        "held_out_errors": int(tested.errors),
+        "predictions": list(tested.predictions),
+    }

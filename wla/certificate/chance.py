@@ -2,6 +2,7 @@
 
 import secrets
 import zlib
+from collections import Counter
 
 import numpy as np
 
@@ -10,8 +11,8 @@ PLAIN = 8
 
 def is_plain(X: np.ndarray) -> bool:
     """Whether the inputs hardly vary: few distinct rows, or one that makes up over half."""
-    _, copies = np.unique(X, axis=0, return_counts=True)
-    return len(copies) < PLAIN or 2 * int(copies.max()) > len(X)
+    copies = Counter(row.tobytes() for row in X + 0.0)  # Adding zero turns -0.0 into 0.0.
+    return len(copies) < PLAIN or 2 * max(copies.values()) > len(X)
 
 
 def fresh_seed() -> int:
@@ -19,19 +20,21 @@ def fresh_seed() -> int:
 
 
 def canonical_order(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Labelled rows, then working rows, each sorted by content. Equal rows are interchangeable."""
+    """Labelled rows, then working rows, each sorted by content. Equal rows are interchangeable.
+
+    This order gives the split away, so whatever learns from the rows must shuffle them first.
+    """
     return np.lexsort((labels, *X.T, labels == ""))
 
 
 def generator(seed: int, X: np.ndarray, labels: np.ndarray) -> np.random.Generator:
-    """A generator keyed by `seed` and by the encoded rows, in whatever order they come.
+    """A generator keyed by `seed` and by the rows, given in their canonical order.
 
     The guarantee averages over the method's own random choices. A bare fixed seed would make the
     same choices for every file, so that any bad luck in them would never average out. Plain tables
     are too few to average over, so they need a fresh seed. Positions stand in for the labels'
     names, so that spelling does not count.
     """
-    order = canonical_order(X, labels)
-    _, first, classes = np.unique(labels[order], return_index=True, return_inverse=True)
-    content = np.column_stack([first[classes], np.round(1000 * X[order])])
+    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
+    content = np.column_stack([first[classes], np.round(1000 * X)])
     return np.random.default_rng([seed, zlib.crc32(content.astype("<i8").tobytes())])

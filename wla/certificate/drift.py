@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wla.progress import shown
 from wla.spreadsheet.inputs import Input
 
 PERMUTATIONS = 999
@@ -22,7 +23,7 @@ def find_drift(
 ) -> Drift | None:
     """Evidence that the last `w` rows in `order` are no random draw, if there is any."""
     named = [(each.name, trait) for each in inputs if each.used for trait in _traits(each)]
-    named = [(name, trait[order] - trait.mean()) for name, trait in named if np.ptp(trait) > 0]
+    named = [(name, trait - trait.mean()) for name, trait in named if np.ptp(trait) > 0]
     if not named:
         return None
     traits = np.column_stack([trait for _, trait in named])
@@ -31,15 +32,18 @@ def find_drift(
 
     def surprise(rows: np.ndarray) -> np.ndarray:
         # Bernstein's exponent. A z-score would let rare categories drown out the other traits.
-        total = np.abs(traits[rows].sum(axis=0))
+        total = np.abs(traits[order[rows]].sum(axis=0))
         return total**2 / (variance + reach * total / 3)
 
     actual = surprise(np.arange(n - w, n))
     size = min(w, n - w)  # The traits are centred, so either side of a split gives the same total.
-    sisters = [surprise(rng.choice(n, size, replace=False)).max() for _ in range(PERMUTATIONS)]
-    as_large = np.count_nonzero(np.array(sisters) >= actual.max() * (1 - 1e-9))
-    p_value = (1 + int(as_large)) / (1 + PERMUTATIONS)
-    return Drift(p_value, named[actual.argmax()][0]) if p_value <= LEVEL else None
+    as_large = 1  # The actual split counts.
+    for _ in shown(range(PERMUTATIONS), "Comparing labelled and unlabelled rows", PERMUTATIONS):
+        sister = surprise(rng.choice(n, size, replace=False))
+        as_large += bool(sister.max() >= actual.max() * (1 - 1e-9))
+        if as_large > LEVEL * (1 + PERMUTATIONS):
+            return None  # The other splits can only raise the p-value.
+    return Drift(as_large / (1 + PERMUTATIONS), named[actual.argmax()][0])
 
 
 def _traits(column: Input) -> Iterator[np.ndarray]:

@@ -1,12 +1,12 @@
 """Bounds on the error rate over all future rows, from labelled rows that are held out."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from wla.certificate.chance import canonical_order, generator
-from wla.errors import InputError
-from wla.spreadsheet.inputs import coordinates
+from wla.errors import InputError, option
+from wla.spreadsheet.inputs import Input, coordinates
 from wla.spreadsheet.rows import Rows
 from wla.transductive.problem import pose
 from wla.trees import holdout_bound, sample
@@ -27,51 +27,50 @@ class Tested:
 
 @dataclass(frozen=True)
 class TrueError:
-    """`nearest` is the answer, whatever `tree` shows: the better of two bounds is no bound."""
+    """`holdout` is the answer, whatever `tree` shows: the better of two bounds is no bound."""
 
     held_out: list[int]  # Row numbers in the file.
-    nearest: Tested
+    holdout: Tested
     tree: Tested | None  # If every input is categorical.
+    inputs: list[Input]  # As the two classifiers saw them.
 
 
-def bound_true_error(rows: Rows, *, delta: float, seed: int) -> TrueError:
-    labelled = int(np.count_nonzero(~rows.working))
-    size = round(SHARE * labelled)
+def bound_true_error(
+    rows: Rows, labelled: np.ndarray, estimator: Any, delta: float, rng: np.random.Generator
+) -> TrueError:
+    """Hold out some of the rows numbered `labelled`, and train on the others."""
+    size = round(SHARE * len(labelled))
     if size == 0:
-        raise InputError(f"--true-error needs at least 3 labelled rows, and there are {labelled}")
-    X = coordinates(rows.inputs())
-    order = canonical_order(X, rows.labels)
-    rng = generator(seed, X, rows.labels)
-    test, train = np.split(rng.permutation(order[:labelled]), [size])
+        raise InputError(
+            f"{option('true_error', True)} needs at least 3 labelled rows, "
+            f"and there are {len(labelled)}"
+        )
+    test, train = np.split(rng.permutation(labelled), [size])
 
     # Here the classifier must owe nothing to the held-out rows: no scale, no choice of columns.
-    inputs = rows.inputs(np.isin(np.arange(len(X)), train))
-    nearest = _nearest_neighbour(rows, coordinates(inputs), train, test, delta, rng)
+    inputs = rows.inputs(np.isin(np.arange(len(rows.labels)), train))
+    X, asked = coordinates(inputs), np.concatenate([test, np.flatnonzero(rows.working)])
+    problem = pose(X[train], rows.labels[train], X[asked], estimator=estimator, rng=rng)
+    tested, predictions = np.split(problem.decode(problem.predictions), [size])
+    holdout = _tested(tested, rows.labels[test], predictions, delta)
 
     used = [each.categories for each in inputs if each.used]
     categories = [codes for codes in used if codes is not None]
-    tree = (
-        _tree(rows, categories, train, test, delta, rng)
-        if 0 < len(used) == len(categories)
-        else None
-    )
-    return TrueError(sorted(rows.numbers[test].tolist()), nearest, tree)
+    categorical = 0 < len(used) == len(categories)
+    tree = _tree(rows, categories, train, test, delta, rng) if categorical else None
+    return TrueError(sorted(rows.numbers[test].tolist()), holdout, tree, inputs)
 
 
-def _nearest_neighbour(
-    rows: Rows,
-    X: np.ndarray,
-    train: np.ndarray,
-    test: np.ndarray,
-    delta: float,
-    rng: np.random.Generator,
-) -> Tested:
-    asked = np.concatenate([test, np.flatnonzero(rows.working)])
-    problem = pose(X[train], rows.labels[train], X[asked], rng=rng)
-    predicted = problem.decode(problem.predictions)
-    errors = int(np.sum(predicted[: len(test)] != rows.labels[test]))
-    bound = holdout_bound(errors, len(test), delta=delta)
-    return Tested(errors, bound, predicted[len(test) :].tolist())
+def audit_true_error(rows: Rows, predicted: np.ndarray, delta: float) -> TrueError:
+    """A model that never saw the labels is tested on all of them."""
+    test = ~rows.working
+    tested = _tested(predicted[test], rows.labels[test], predicted[rows.working], delta)
+    return TrueError(rows.numbers[test].tolist(), tested, None, [])
+
+
+def _tested(tested: np.ndarray, labels: np.ndarray, rest: np.ndarray, delta: float) -> Tested:
+    errors = int(np.sum(tested != labels))
+    return Tested(errors, holdout_bound(errors, len(labels), delta=delta), rest.tolist())
 
 
 def _tree(

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from wla.classifiers import NAMES, NEAREST
 from wla.errors import InputError, check_count, check_fraction
 from wla.filters import BY_NAME
 from wla.spreadsheet.rows import Rows, read_rows
@@ -25,9 +26,17 @@ class TableParser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         self.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file")
-        self.add_argument("--label", required=True, metavar="COLUMN", help="the column of classes")
+        self.add_argument(
+            "--label", required=True, metavar="COLUMN", help="the classes, by name or from 1"
+        )
 
         add = self.add_argument_group("the bound").add_argument
+        add(
+            "--classifier",
+            default=NEAREST,
+            metavar="NAME",
+            help=f"{', '.join(NAMES)}, or an import path (default {NEAREST})",
+        )
         add("--delta", type=float, default=0.1, help="the chance that it fails (default 0.1)")
         add(
             "--ties",
@@ -43,6 +52,8 @@ class TableParser(argparse.ArgumentParser):
         add("--classes", **several, help="classes that can occur besides the labelled ones")
         add("--ignore", **several, help="columns to leave out")
         add("--keep", **several, help="columns to use although they look like identifiers")
+        add("--no-header", dest="header", action="store_false", help="the first row is data")
+        add("--footer", type=int, metavar="N", help="the last N rows are no data")
         add("--sheet", help="a workbook's sheet, by name or from 1")
         add("--encoding", help="such as cp1252 (default: detected)")
         add("--decimal", choices=("point", "comma"), help="the decimal mark (default: detected)")
@@ -61,7 +72,7 @@ class TableParser(argparse.ArgumentParser):
 
 
 def rows_of(flags: argparse.Namespace, **more: Any) -> Rows:
-    names = ("classes", "ignore", "keep", "sheet", "encoding", "decimal")
+    names = ("classes", "ignore", "keep", "header", "footer", "sheet", "encoding", "decimal")
     return read_rows(flags.file, flags.label, **{n: getattr(flags, n) for n in names}, **more)
 
 

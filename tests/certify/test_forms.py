@@ -1,0 +1,249 @@
+"""A certificate in Python, in a terminal, in a notebook and in each saved format."""
+
+import base64
+import csv
+import errno
+import hashlib
+import os
+import re
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from tests.certify.tables import changed, clean
+from wla import __version__, certify
+from wla.text import from_csv
+
+ROOT = Path(__file__).parents[2]
+ROWS = clean(90, working=range(0, 90, 3))
+FLAGS = "--positive", "stays", "--review", "20%", "--delta", 0.15
+
+
+class Page(HTMLParser):
+    """What a browser would find in a page."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts += [text.strip()] if text.strip() else []
+
+
+def test_python_gives_the_commands_answer_for_a_file_or_a_frame(saved, answer):
+    path = saved(ROWS)
+    expected = answer(path, *FLAGS)
+    for data in path, str(path), pd.read_csv(path), pl.read_csv(path):
+        certificate = certify(data, label="outcome", positive="stays", review="20%", delta=0.15)
+        assert certificate.to_dict() == expected
+
+
+def test_an_estimator_can_be_given_and_stays_unfitted(saved, answer):
+    path, model = saved(ROWS), GaussianNB()
+    certificate = certify(pd.read_csv(path), "outcome", classifier=model)
+    expected = answer(path, "--classifier", "naive_bayes") | {"classifier": "GaussianNB()"}
+    assert certificate.to_dict() == expected and not hasattr(model, "classes_")
+    assert "wla.certify(data, label='outcome', classifier=classifier, seed=0)" in (
+        Page(certificate.to_html()).texts
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"label": "outcom"}, "(label=)"),
+        ({"delta": 2}, "delta= must be"),
+        ({"seed": 0.5}, "seed= must be"),
+        ({"ties": "coin"}, "ties= must be"),
+        ({"true_error": "no"}, "true_error= must be"),
+        ({"review": 31}, "review=31 is more"),
+        ({"review": 0.3}, "review= must be"),
+        ({"review": True}, "review= must be"),
+        ({"audit": "river", "review": 3}, "audit= cannot be used with review="),
+        ({"out": "page.pdf"}, "out= must be"),
+    ],
+)
+def test_messages_name_arguments_in_python(options, message, saved):
+    with pytest.raises(ValueError, match=re.escape(message)) as caught:
+        certify(saved(ROWS), **{"label": "outcome"} | options)
+    assert "--" not in str(caught.value)
+
+
+def test_the_text_names_arguments_and_the_delta_that_was_meant(saved):
+    certificate = certify(saved(clean()), "outcome", delta=1 - 0.9, ignore="mass")
+    assert str(certificate).startswith("With 90% confidence")
+    assert "by ignore=" in str(certificate) and "--" not in str(certificate)
+    assert "9999" not in " ".join(Page(certificate.to_html()).texts[:-1]).split("To repeat")[0]
+
+
+def test_the_answer_stays_on_a_screen_and_a_pipe_gets_every_row(saved, wla, monkeypatch):
+    rows = [
+        [*(f"{(i * j) % 97}.5" for j in range(1, 41)), "ab"[i % 2] * (i < 60)] for i in range(260)
+    ]
+    path = saved([[*(f"x{j}" for j in range(40)), "outcome"], *rows])
+    monkeypatch.setenv("LINES", "30")
+    piped = wla("certify", path, "--label", "outcome")[1]
+    assert len(re.findall(r"^ *\d+  [ab]$", piped, re.M)) == 200
+    assert piped.count("With 90% confidence") == 2
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = wla("certify", path, "--label", "outcome")[1]
+    assert "With 90% confidence" in "".join(shown.splitlines()[-29:])
+    assert len(re.findall(r"^ *\d+  [ab]$", shown, re.M)) == 10
+    assert "190 more rows. Save them all with --out" in shown
+    assert "and 37 more: numbers" in shown
+
+
+def test_a_notebook_gets_the_summary_with_styles_of_its_own(saved):
+    certificate = certify(saved(ROWS), "outcome", review=12)
+    page = Page(certificate._repr_html_())
+    tags = [tag for tag, _ in page.tags]
+    assert tags.count("tr") == 11 and not {"html", "body"} & set(tags)
+    assert all(rule.strip().startswith(".wla") for rule in page.texts[0].split("}")[:-1])
+    assert page.texts[1].startswith("Check these 12 rows by hand.")
+    assert any("20 more rows, 2 of them to review" in text for text in page.texts)
+
+
+def test_the_page_stands_alone_and_its_command_repeats_it(saved, answer, wla, tmp_path):
+    path = saved(ROWS).rename(tmp_path / "it's a table.csv")
+    flags = *FLAGS, "--ties", "shared", "--classes=-1", "--out"
+    result = answer(path, *flags, tmp_path / "first.html")
+    html = (tmp_path / "first.html").read_text("utf-8")
+    page = Page(html)
+    links = [
+        value for _, found in page.tags for key, value in found.items() if key in ("src", "href")
+    ]
+    assert len(links) == 1 and "url(" not in html
+    figure = base64.b64decode(links[0].removeprefix("data:image/svg+xml;base64,")).decode()
+    assert "Only delta = 0.15, chosen beforehand, is certified" in figure
+
+    tags = [text for text in page.texts if re.fullmatch(r"T\d{3}", text)]
+    assert len(tags) == 30 and tags[:6] == [ROWS[number - 1][0] for number in result["review"]]
+    repetition = shlex.split(page.texts[page.texts.index("To repeat") + 1])
+    assert wla(*repetition[1:], "--out", tmp_path / "second.html")[0] == 0
+    assert (tmp_path / "second.html").read_text("utf-8") == html
+
+
+def read_back(path):
+    if path.suffix == ".xlsx":
+        rows = [row for sheet in openpyxl.load_workbook(path) for row in sheet.values]
+        return " ".join(str(entry) for row in rows for entry in row)
+    text = path.read_text("utf-8")
+    return " ".join(Page(text).texts) if path.suffix == ".html" else re.sub(r"\\|\{\}", "", text)
+
+
+@pytest.mark.parametrize("suffix", ["html", "md", "tex", "xlsx"])
+def test_every_format_carries_the_record(suffix, saved, answer, tmp_path):
+    path, out = saved(ROWS), tmp_path / f"out.{suffix}"
+    result, said = answer(path, *FLAGS, "--out", out), read_back(out)
+    for fact in [
+        f"With 85% confidence, at most {result['errors']} of the other 24",
+        f"Missed: at most {result['missed']} of",
+        "random draw from the same source",
+        "Only delta = 0.15, which was chosen beforehand, is certified",
+        "numbers, standardised",
+        "T087",
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+        "1nn",
+        f"wla {__version__}",
+        "--label outcome --positive stays --review 20% --delta 0.15 --seed 0",
+    ]:
+        assert fact in said
+
+
+def test_the_other_deltas_are_what_each_alone_would_give(saved, answer, tmp_path):
+    path, flags = saved(ROWS), ("--positive", "stays", "--review", 4)
+    answer(path, *flags, "--out", tmp_path / "out.md")
+    rows = re.findall(
+        r"^\| (0\.\d+) \| \d+% \| (.*) \| (\w+) \|$", read_back(tmp_path / "out.md"), re.M
+    )
+    assert [delta for delta, _, certified in rows if certified == "yes"] == ["0.1"]
+    assert len(rows) == 6
+    for delta, counts, _ in rows:
+        alone = answer(path, *flags, "--delta", delta)
+        assert counts == f"{alone['errors']} | {alone['missed']} | {alone['false_alarms']}"
+
+
+AWKWARD = ["=1+1", "50%_a", "$x$", 'a|b,"c"', "<r>x</r>", "<script>{{ 1 }}&amp;"]
+
+
+def test_text_stays_text_in_every_format(saved, answer, tmp_path):
+    rows = [[f"{i}.{j}5", "" if j == 2 else y] for i, y in enumerate(AWKWARD) for j in range(5)]
+    path = saved([["=x</td>", "</title><b>"], *rows])
+    for suffix in "csv", "xlsx", "md", "tex", "html":
+        flags = "--out", tmp_path / f"out.{suffix}", "--positive", AWKWARD[-1]
+        assert answer(path, *flags, label=2)["predictions"] == AWKWARD
+    cells = [row[1] for row in csv.reader((tmp_path / "out.csv").read_text().splitlines())][1:]
+    assert cells[0] == "'=1+1" and list(map(from_csv, cells)) == AWKWARD
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert [cell.value for cell in book["predictions"]["B"][1:]] == AWKWARD
+    assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
+    assert r"| \$x\$ |" in (tmp_path / "out.md").read_text("utf-8")
+    assert r"& 50\%\_a \\" in (tmp_path / "out.tex").read_text("utf-8")
+    page = Page((tmp_path / "out.html").read_text("utf-8"))
+    assert {*AWKWARD, "'=x</td>': numbers, standardised.", "</title><b>"} <= set(page.texts)
+    assert not {"script", "b"} & {tag for tag, _ in page.tags}
+
+
+def test_the_input_is_never_the_output(saved, wla, tmp_path):
+    path = saved(ROWS)
+    before = path.read_bytes()
+    (tmp_path / "link.csv").symlink_to(path)
+    for out in path, tmp_path / "link.csv":
+        assert wla("certify", path, "--label", "outcome", "--out", out)[0] == 2
+        with pytest.raises(ValueError, match="never changed"):
+            certify(path, "outcome").save(out)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_full_disk_leaves_the_old_output(name, saved, wla, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, out = saved(clean()), tmp_path / name
+    out.write_text("earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    status, _, err = wla("certify", path, "--label", "outcome", "--out", out)
+    assert status == 2 and "No space left" in err
+    assert out.read_text() == "earlier" and set(tmp_path.iterdir()) == {path, out}
+
+
+def run(code, *arguments, **environment):
+    start = "import sys; from wla.cli import main;"
+    command = [sys.executable, "-c", start + code, "certify", *arguments, "--label", "outcome"]
+    return subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True)
+
+
+def test_a_disk_that_fills_during_a_workbook_gives_one_line(saved, tmp_path):
+    """In a process of its own, since half-written parts may complain as late as its exit."""
+    pytest.importorskip("resource")
+    path = saved(
+        [["outcome", "model"], *([["a", "a"], ["b", "b"]] * 9), *([["", "a"], ["", "b"]] * 400)]
+    )
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000));"
+    done = run(limit + "sys.exit(main())", path, "--audit", "model", "--out", tmp_path / "out.xlsx")
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1), done.stderr.decode()
+    assert b"cannot write --out" in done.stderr and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_csv_needs_no_slow_imports_and_no_unicode_terminal(saved):
+    path = saved(changed(clean(), "outcome", lambda cell: cell and cell + "é猫"))
+    code = (
+        "status = main(); slow = {'pandas', 'matplotlib', 'hydra', 'openpyxl', 'scipy.stats', "
+        "'sklearn', 'jinja2'}; sys.exit(status or ' '.join(slow & set(sys.modules)) or 0)"
+    )
+    done = run(code, path, PYTHONIOENCODING="cp1252")
+    assert done.returncode == 0, done.stderr
+    assert "staysé\\u732b" in done.stdout.decode("cp1252")
