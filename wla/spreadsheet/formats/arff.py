@@ -20,7 +20,7 @@ class _Lines(io.TextIOBase):
     def __init__(self, lines: list[str]) -> None:
         self._lines = shown(lines, "Reading rows", len(lines))
 
-    def __next__(self) -> str:
+    def __next__(self) -> str:  # type: ignore[override]
         return next(self._lines) + "\n"
 
 
