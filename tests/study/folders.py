@@ -5,6 +5,17 @@ import json
 import time
 from pathlib import Path
 
+from wla.data.datasets import iris
+from wla.filters import BY_NAME
+from wla.study.design import Component, Condition, Method, Setting, Study
+
+
+def loo_study(trials, filter=None):
+    """A small study, built with no command line."""
+    setting = Setting(iris(), 10, 2, 0, Component("1nn", None, {}), None)
+    method = Method(Component("loo", filter or BY_NAME["loo"](), {}), "shared", {})
+    return Study({Condition(setting, method, 0.1): trials}, {})
+
 
 def rows(folder, name="trials.csv", **where):
     with Path(folder, name).open(encoding="utf-8", newline="") as file:

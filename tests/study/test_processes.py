@@ -1,26 +1,42 @@
 """Real processes: workers, signals and a Dask cluster, all of it on 127.0.0.1."""
 
 import json
+import logging
 import os
+import shutil
 import signal
 import socket
 import subprocess
+import threading
+from functools import partial
 from pathlib import Path
 
+import dask
 import psutil
 import pytest
 
-from tests.study.folders import blocks, snapshot, trials, wait_until
+from tests.study.folders import blocks, loo_study, snapshot, trials, wait_until
+from wla.errors import InputError
+from wla.filters import RowScore
+from wla.study import runner
+from wla.study.executors import local
 
 # With PAUSE set, the user's filter makes this last long enough to be disturbed.
-SWEEP = "-m dataset=cube_xor filter=mine.Watched,sampled delta=0.1,0.2 t=20 w=2 trials=600"
+SWEEP = "-m dataset=cube_xor filter=mine.Watched,sampled delta=0.1,0.2 t=20 w=1 trials=400"
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
-IMPATIENT = """
-import wla.cli, wla.study.executors.cluster
+# The command, without drawing and with less patience.
+QUICK = """
+import wla.cli, wla.reports, wla.study.executors.cluster
+wla.reports.build = lambda *arguments, **options: ""
 wla.study.executors.cluster.CONNECT_SECONDS = 2
 raise SystemExit(wla.cli.main())
 """
 _expected = []
+
+
+@pytest.fixture
+def launch(start):
+    return lambda command, **environment: start("-c", QUICK, *command.split(), **environment)
 
 
 @pytest.fixture
@@ -45,6 +61,47 @@ def gone(process):
         return True
 
 
+@pytest.fixture
+def pools(monkeypatch):
+    """Grows by the size of each pool that starts, on a machine with two cores."""
+    sizes, pool = [], local._pool
+    monkeypatch.setattr(local, "usable_cores", lambda: 2)
+    monkeypatch.setattr(local, "_pool", lambda n, fork: sizes.append(n) or pool(n, fork))
+    return sizes
+
+
+def long_after(monkeypatch, seconds):
+    for name in ("LONG_WITH_FORK", "LONG_WITHOUT"):
+        monkeypatch.setattr(local, name, seconds)
+
+
+class Constant(RowScore):
+    def __init__(self, attached):
+        self.attached = attached
+
+    def scores(self, problem, labels):
+        return 0 * labels
+
+
+def test_only_a_long_run_takes_every_core(pools, monkeypatch):
+    long_after(monkeypatch, 1e9)
+    runner.run(loo_study(400), Path("short"))
+    assert pools == []
+    long_after(monkeypatch, 0.001)  # After its first block.
+    runner.run(loo_study(200), Path("nearly_done"))
+    assert pools == []
+    runner.run(loo_study(400), Path("long"))
+    assert pools == [2] and trials("long") == trials("short")
+
+
+def test_what_cannot_be_sent_stays_in_this_process(pools, monkeypatch):
+    long_after(monkeypatch, 0)
+    study = loo_study(101, Constant(threading.Lock()))
+    assert runner.run(study, Path("out"))["rows"] == {"trials.csv": 101} and pools == []
+    with pytest.raises(InputError, match="use workers=1"):
+        runner.run(study, Path("asked"), workers=2)
+
+
 def test_spawned_workers_give_the_same_rows(ok, expected):
     import sklearn  # noqa: F401  Once it is loaded, workers are not forked.
 
@@ -53,7 +110,7 @@ def test_spawned_workers_give_the_same_rows(ok, expected):
 
 
 def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected):
-    process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.01")
+    process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
     assert wla(f"{SWEEP} output=out").refused("another run")
     assert wla("report out").refused("another run")
@@ -69,7 +126,7 @@ def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected)
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_says_how_to_continue(launch, ok, expected, workers):
-    process = launch(f"{SWEEP} workers={workers} output=out", PAUSE="0.01")
+    process = launch(f"{SWEEP} workers={workers} output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
     os.killpg(process.pid, signal.SIGINT)  # As a terminal does.
     last = finish(process, 130).splitlines()[-1]
@@ -91,24 +148,26 @@ def test_a_long_run_shows_progress_and_a_dead_worker_is_reported(launch):
 
 @pytest.fixture
 def cluster(start, tmp_path):
-    """A scheduler and two workers, in a folder that lacks the user's module."""
+    """A scheduler, two workers in a folder that lacks the user's module, and a way to add one."""
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     file = elsewhere / "scheduler.json"
 
-    def dask(*arguments):
+    def command(*arguments, **environment):
         return start(
             *("-m", "dask", *arguments, *LOCAL),
             cwd=elsewhere,
             stderr=subprocess.DEVNULL,
-            PAUSE="0.002",
+            PAUSE="0.004",
             DASK_TEMPORARY_DIRECTORY=str(elsewhere),
+            **environment,
         )
 
-    scheduler = dask("scheduler", "--port", 0, "--scheduler-file", file)
+    scheduler = command("scheduler", "--port", 0, "--scheduler-file", file)
     wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
     address = json.loads(file.read_text())["address"]
-    workers = [dask("worker", address, "--no-nanny", "--nthreads", 1) for _ in range(2)]
+    join = partial(command, "worker", address, "--no-nanny", "--nthreads", 1)
+    workers = [join(), join()]
     from distributed import Client
 
     with Client(address, set_as_default=False) as client:
@@ -116,25 +175,40 @@ def cluster(start, tmp_path):
     for process in (scheduler, *workers):
         sockets = psutil.Process(process.pid).net_connections()
         assert {connection.laddr.ip for connection in sockets} == {"127.0.0.1"}
-    return address, scheduler, workers
+    return address, scheduler, workers, join
 
 
 def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, expected, computed):
-    address, scheduler, workers = cluster
+    address, scheduler, workers, join = cluster
     computed.clear()
     ok(f"{SWEEP} scheduler={address} trials=120 output=calm")
     assert trials("calm").splitlines() == expected.splitlines()[: 1 + 4 * 120] and not computed
 
     def launch(output):
-        return start("-c", IMPATIENT, *SWEEP.split(), f"scheduler={address}", f"output={output}")
+        return start("-c", QUICK, *SWEEP.split(), f"scheduler={address}", f"output={output}")
 
     process = launch("out")
     wait_until(lambda: blocks("out"))
     workers[0].kill()
-    assert len(blocks("out")) < 6
+    assert len(blocks("out")) < 4
     finish(process, 0)
     assert trials("out") == expected
 
+    # With no worker left, a run waits, and the one that joins has the same version of other code.
+    workers[1].kill()
+    shutil.copytree(
+        Path(runner.__file__).parents[1], "other/wla", ignore=shutil.ignore_patterns("__pyc*")
+    )
+    Path("other/wla/extra.py").write_text("CHANGED = True")
+    process = launch("refused")
+    wait_until(lambda: Path("refused/manifest.json").exists())
+    stranger = join(PYTHONPATH=str(Path("other").resolve()))
+    assert "install the same wla" in finish(process, 2).splitlines()[-1]
+    assert not Path("refused").exists()
+    stranger.kill()
+    stranger.wait()
+
+    join()
     process = launch("cut")
     wait_until(lambda: blocks("cut"))
     scheduler.kill()
@@ -155,4 +229,16 @@ def test_an_unreachable_scheduler_loses_nothing(ok, wla, monkeypatch):
             ran = wla(f"filter=loo trials=4 scheduler={address} output={folder}")
             assert ran.refused("cannot reach", address)
         assert wla(f"scheduler={address.replace('tcp', 'tls')}").refused("certificates")
+        with dask.config.set({"distributed.comm.tls.ca-file": "absent.pem"}):
+            assert wla(f"scheduler={address.replace('tcp', 'tls')}").refused("TLS files")
     assert snapshot("out") == before and not Path("new").exists()
+
+
+def test_a_scheduler_of_another_dask_gives_one_line(wla, monkeypatch):
+    from distributed import LocalCluster, Scheduler
+
+    monkeypatch.setattr(Scheduler, "identity", lambda self: {})  # An old one takes no options.
+    places = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+    with LocalCluster(n_workers=0, silence_logs=logging.CRITICAL, **places) as old:
+        ran = wla(f"filter=loo trials=2 scheduler={old.scheduler_address}")
+    assert ran.refused("cannot reach", "version of Dask")

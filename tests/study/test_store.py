@@ -1,12 +1,20 @@
 import errno
+import gzip
 import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from tests.study.folders import blocks, manifest, rows, snapshot, trials
+from tests.study.folders import blocks, loo_study, manifest, rows, snapshot, trials
+from wla import __version__, progress
+from wla.errors import InputError
+from wla.filters import RowScore
+from wla.study import runner, store, versions
+from wla.study.blocks import compute
+from wla.study.manifest import all_versions
 
 SWEEP = "-m filter=loo,double delta=0.1,0.2 w=2"
 FORMAT_1 = Path(__file__).with_name("format_1")
@@ -162,3 +170,83 @@ def test_a_damaged_manifest_is_refused(wla, text):
     shutil.copytree(FORMAT_1, "old")
     Path("old/manifest.json").write_text(text)
     assert wla("report old").refused("manifest.json", "damaged")
+
+
+def test_a_continued_run_keeps_the_versions_that_made_each_row(monkeypatch):
+    first = versions.installed()
+    later = first | {"numpy": "99.0"}
+    runner.run(loo_study(130), Path("out"))
+    monkeypatch.setattr(versions, "installed", lambda: later)
+    assert runner.run(loo_study(130), Path("out"))["other_versions"] == []
+    runner.run(study := loo_study(250), Path("out"))
+    (condition,) = study.conditions
+    assert manifest("out")["versions"] == first
+    assert manifest("out")["other_versions"] == [
+        {"versions": later, "trials": {condition.label: [[130, 249]]}}
+    ]
+    assert all_versions(manifest("out"))["numpy"] == [first["numpy"], "99.0"]
+
+
+def test_blocks_of_another_version_never_mix(ok, wla, computed):
+    shutil.copytree(FORMAT_1, "old")
+    assert wla("output=old").refused("made by wla", f"this is {__version__}")
+    with pytest.raises(InputError, match="install the same wla"):
+        runner.work([], Path("old"))
+
+    ok("filter=loo trials=3 output=out")
+    (block,) = blocks("out")
+    outcomes = json.loads(gzip.decompress(block.read_bytes()))["outcomes"]
+    block.write_bytes(gzip.compress(json.dumps(outcomes).encode()))  # As 0.1.0 stored it.
+    computed.clear()
+    ok("filter=loo trials=3 output=out")
+    assert len(computed) == 3
+
+
+def test_partial_files_go_when_a_run_continues_but_not_another_runs():
+    runner.run(loo_study(1), Path("out"))
+    runner.run(loo_study(1), Path("out/inner"))
+    for folder in ("", "blocks", "figures", "tables/deep", "inner"):
+        Path("out", folder).mkdir(parents=True, exist_ok=True)
+        Path("out", folder, ".partial-0123.png").touch()
+    runner.run(loo_study(1), Path("out"))
+    assert list(Path("out").rglob(".partial-*")) == [Path("out/inner/.partial-0123.png")]
+
+
+@pytest.mark.parametrize("kept", [0, 1, 3])
+def test_a_report_refuses_trials_that_were_cut(ok, wla, kept):
+    ok("filter=loo trials=3 output=out")
+    whole = trials("out")
+    Path("out/trials.csv").write_bytes(b"".join(whole.splitlines(keepends=True)[:kept]))
+    assert wla("report out", report=True).refused("trials.csv", "of its 3 rows")
+    ok("filter=loo trials=3 output=out")
+    assert trials("out") == whole
+
+
+def test_jobs_that_overlap_store_each_trial_once(monkeypatch):
+    runner.run(loo_study(105), Path("whole"))
+
+    def delegate(unfinished):
+        with monkeypatch.context() as patch:
+            patch.setattr("wla.study.blocks.SLICE_SECONDS", -1)
+            first = compute(unfinished[0])
+            second = compute(first.rest_of(unfinished[0]))
+        for piece in (second, first, first, compute(unfinished[0]), second):
+            store.extend_block(Path("out"), piece)
+        return runner.work(unfinished, Path("out"))
+
+    runner.run(loo_study(105), Path("out"), delegate=delegate)
+    assert trials("out") == trials("whole")
+
+
+def test_trials_use_one_thread_and_show_no_bars_of_their_own(capsys, monkeypatch):
+    threads = set()
+
+    class Nosy(RowScore):
+        def scores(self, problem, labels):
+            threads.update(pool["num_threads"] for pool in threadpool_info())
+            return [0 for _ in progress.shown(labels, "inner")]
+
+    monkeypatch.setattr(progress, "PATIENCE", -1)
+    with threadpool_limits(2):
+        runner.run(loo_study(1, Nosy()), Path("out"))
+    assert threads == {1} and "inner" not in capsys.readouterr().err

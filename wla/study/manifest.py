@@ -37,8 +37,8 @@ def draft(study: Study) -> Manifest:
 
 def conflict(old: Manifest, new: Manifest) -> str | None:
     """Why the run that `new` describes cannot continue the one that `old` does, if it cannot."""
-    if old["versions"].get("wla") != new["versions"].get("wla"):
-        return f"it was made by wla {old['versions'].get('wla')}, not {new['versions']['wla']}"
+    if (was := old["versions"].get("wla", "of an unknown version")) != new["versions"]["wla"]:
+        return f"it was made by wla {was}, and this is {new['versions']['wla']}"
     before, after = (
         {describe(condition): condition for condition in m["cells"]} for m in (old, new)
     )
