@@ -1,13 +1,14 @@
 """Progress bars on standard error, for work that turns out to take a while."""
 
 import sys
+import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-PATIENCE = 1.0  # Seconds before a bar appears.
+PATIENCE = 1.5  # Seconds before a bar appears.
 
 Step = TypeVar("Step")
 _hidden = ContextVar("hidden", default=False)
@@ -21,9 +22,33 @@ def shown(steps: Iterable[Step], task: str, total: int | None = None) -> Iterato
         if time.monotonic() - began > PATIENCE and not _hidden.get():
             from tqdm import tqdm
 
-            interval = 0.2 if sys.stderr.isatty() else 2
-            yield from tqdm(waiting, task, total, leave=False, initial=done, mininterval=interval)
+            yield from tqdm(waiting, task, total, leave=False, initial=done, mininterval=_pause())
             return
+
+
+@contextmanager
+def counting(task: str, total: int) -> Iterator[Callable[[], None]]:
+    """A function to call after each step. A thread draws the bar, so one step may take minutes."""
+    done, finished = list[None](), threading.Event()
+
+    def draw() -> None:
+        if not finished.wait(PATIENCE):
+            from tqdm import tqdm
+
+            with tqdm(desc=task, total=total, initial=len(done), leave=False) as bar:
+                while not finished.wait(_pause()):
+                    bar.n = len(done)
+                    bar.refresh()
+
+    thread = threading.Thread(target=draw, daemon=True)
+    if not _hidden.get():
+        thread.start()
+    try:
+        yield lambda: done.append(None)
+    finally:
+        finished.set()
+        if thread.is_alive():
+            thread.join()
 
 
 @contextmanager
@@ -34,3 +59,8 @@ def hidden() -> Iterator[None]:
         yield
     finally:
         _hidden.reset(token)
+
+
+def _pause() -> float:
+    """Seconds between redraws. A log file keeps every one."""
+    return 0.2 if sys.stderr.isatty() else 2

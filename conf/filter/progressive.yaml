@@ -1,1 +1,2 @@
 _target_: wla.filters.Progressive
+stages: 6

@@ -1,13 +1,14 @@
 """The filter for any classifier, at any size. docs/progressive.md has the proofs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from wla.errors import InputError
+from wla.errors import InputError, check_count
 from wla.filters.base import Filter
-from wla.progress import shown
+from wla.progress import counting
 from wla.stats.progressive import Stage
 from wla.transductive.labels import UNKNOWN
 from wla.transductive.problem import Problem
@@ -28,22 +29,31 @@ class Progressive(Filter):
     """
 
     _is_general = True
+    stages: int = STAGES  # Each costs a fit. More of them concede slightly fewer rows.
+
+    def __post_init__(self) -> None:
+        check_count("stages", self.stages)
 
     def fits(self, problem: Problem) -> int:
-        if not problem.has_estimator:
-            return 0
-        return 1 + (ROUNDS + STAGES_AFTER_REVIEW if problem.review else len(cuts(problem.t)) - 1)
+        return self._trainings(problem) if problem.has_estimator else 0
+
+    def _trainings(self, problem: Problem) -> int:
+        if problem.review:
+            return 1 + ROUNDS + STAGES_AFTER_REVIEW
+        return len(cuts(problem.t, self.stages))
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
-        predictions = problem.predictions  # First, so that a mistake in the estimator shows.
-        pool = Pool(problem)
-        if problem.review:
-            pool.set_aside(problem.review, rng)
-            sizes = _evenly(problem.t - len(pool.labelled()), problem.t, STAGES_AFTER_REVIEW)
-        else:
-            sizes = cuts(problem.t)
-        # The order owes nothing to the labels: it is never stratified, and never drawn again.
-        stages = pool.test(rng.permutation(pool.labelled()), sizes)
+        with counting("Training", self._trainings(problem)) as trained:
+            predictions = problem.predictions  # First, so that a mistake in the estimator shows.
+            trained()
+            pool = Pool(problem, trained)
+            if problem.review:
+                pool.set_aside(problem.review, rng)
+                sizes = _evenly(problem.t - len(pool.labelled()), problem.t, STAGES_AFTER_REVIEW)
+            else:
+                sizes = cuts(problem.t, self.stages)
+            # The order owes nothing to the labels: it is never stratified, and never drawn again.
+            stages = pool.test(rng.permutation(pool.labelled()), sizes)
         left = pool.held[problem.work]
         return StagedSearch(
             predictions,
@@ -55,9 +65,9 @@ class Progressive(Filter):
         )
 
 
-def cuts(t: int) -> list[int]:
+def cuts(t: int, stages: int = STAGES) -> list[int]:
     """How many rows train each witness, and last the classifier itself."""
-    return _evenly(max(1, t * (1 - min(0.6, 2.5 / t ** (1 / 3)))), t, STAGES)
+    return _evenly(max(1, t * (1 - min(0.6, 2.5 / t ** (1 / 3)))), t, min(stages, t))
 
 
 def _evenly(first: float, last: int, stages: int) -> list[int]:
@@ -67,8 +77,8 @@ def _evenly(first: float, last: int, stages: int) -> list[int]:
 class Pool:
     """The rows that nothing has yet trained on or set aside. Their roles stay unread."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem, self._failures = problem, list[str]()
+    def __init__(self, problem: Problem, trained: Callable[[], None]) -> None:
+        self._problem, self._trained, self._failures = problem, trained, list[str]()
         self.held = np.ones(problem.n, bool)
         self.review: list[int] = []  # Positions among the working rows, the most doubtful first.
 
@@ -80,9 +90,9 @@ class Pool:
         problem, position = self._problem, np.full(self._problem.n, -1)
         position[problem.work] = np.arange(problem.w)
         self.held[rng.permutation(problem.train)[: max(1, round(WARM_UP * problem.t))]] = False
-        for done in shown(range(ROUNDS), "Choosing rows to review", ROUNDS):
+        for done in range(ROUNDS):
             if quota := (done + 1) * count // ROUNDS - len(self.review):
-                confidence = self._ask("confidence")
+                confidence = self._ask(problem.classifier.confidence)
                 rows = rng.permutation(np.flatnonzero(self.held))  # Ties fall in a new order.
                 if confidence is not None:
                     rows = rows[np.argsort(confidence[rows], kind="stable")]
@@ -96,9 +106,9 @@ class Pool:
         left = self.held[problem.work]
         work, predictions = problem.work[left], problem.predictions[left]
         trained = problem.t - len(order)
-        for size, next_size in shown(pairwise(sizes), "Testing", len(sizes) - 1):
+        for size, next_size in pairwise(sizes):
             self.held[order[: size - trained]] = False
-            if len(work) and (witness := self._ask("predict")) is not None:
+            if len(work) and (witness := self._ask(problem.classifier.predict)) is not None:
                 rest, batch = order[size - trained :], next_size - size
                 lost = problem.loss.incurred(witness[rest], problem.labels[rest])
                 conceded = problem.loss.conceded(predictions, witness[work])
@@ -114,7 +124,7 @@ class Pool:
             f"leaves the bound valid but looser. The first error: {self._failures[0]}"
         )
 
-    def _ask(self, question: str) -> np.ndarray | None:
+    def _ask(self, question: Callable[..., np.ndarray]) -> np.ndarray | None:
         """The answer, by row number, of the classifier trained on the labelled rows taken off.
 
         It sees all other rows in one call. If it fails, that is the doing of its own few rows.
@@ -122,12 +132,14 @@ class Pool:
         problem = self._problem
         untrained = self.held | (problem.labels == UNKNOWN)
         try:
-            answer = getattr(problem.classifier, question)(problem.labels, untrained)
+            answer = question(problem.labels, untrained)
         except Exception as error:
             if not problem.has_estimator or isinstance(error, InputError | MemoryError):
                 raise
             self._failures.append(" ".join(f"{type(error).__name__}: {error}".split())[:200])
             return None
+        finally:
+            self._trained()
         by_row = np.zeros(problem.n, answer.dtype)
         by_row[untrained] = answer
         return by_row

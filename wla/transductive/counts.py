@@ -25,9 +25,9 @@ class Loss:
         """The rows that are a loss under some label."""
         if self.alarm is not None:
             return predictions == self.alarm
-        return (
-            np.full(len(predictions), True) if self.missed is None else predictions != self.missed
-        )
+        if self.missed is not None:
+            return predictions != self.missed
+        return np.ones_like(predictions, bool)
 
     def conceded(self, predictions: np.ndarray, witness: np.ndarray) -> np.ndarray:
         """The rows that some label makes a loss for `predictions` and not for `witness`.
