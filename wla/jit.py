@@ -15,6 +15,13 @@ from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "forceinline": True,  # Passing arrays from kernel to kernel costs more than a short loop.
+    "no_cfunc_wrapper": True,
+}
+
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and cache it on disk where that is possible."""
@@ -28,7 +35,7 @@ def kernel(function: Function) -> Function:
     if imported:
         sources = b"".join(Path(path).read_bytes() + name.encode() for path, name in imported)
         function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(**OPTIONS)(function)
     if is_jitted(compiled):  # It is not under NUMBA_DISABLE_JIT.
         with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
             compiled._cache = _Cache(function)

@@ -48,12 +48,11 @@ def test_the_relaxation_equals_its_twin_and_covers_the_exact_answer(problem, del
     )
     with small_cells():
         search = Cells()._prepare(problem, np.random.default_rng(0))
-    for reward in REWARDS:
+    chances = best_chances(search._neighbourhoods, rule.u, problem.w)
+    for reward, found in zip(REWARDS, chances, strict=True):
         steps = [[[x + reward * e for x in leads] for e, leads in cell] for cell in cells]
         expected = [naive.adversary(steps, rule.u, -reward * e) for e in range(problem.w + 1)]
-        assert best_chances(search._neighbourhoods, reward, rule.u, problem.w) == pytest.approx(
-            expected, abs=1e-10
-        )
+        assert found == pytest.approx(expected, abs=1e-10)
     exact = -1
     for guess in product(*cells):
         sums = [sum(split) for split in product(*(leads for _, leads in guess))]

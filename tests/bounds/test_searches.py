@@ -18,6 +18,7 @@ from wla.filters import BY_NAME, Blocks, Centred, Complete, Holdout, Loo, Sample
 from wla.stats.rank import TIES, Rule
 from wla.transductive.problem import UNKNOWN, Problem, pose
 from wla.transductive.searches import branching, programme
+from wla.transductive.searches.ceilings import Tables
 
 
 def all_guesses(problem):
@@ -193,12 +194,19 @@ def test_more_budget_never_loosens_a_bound(name, ties):
     assert (bounds[0].exact, bounds[0].assignment, bounds[-1].exact) == (False, None, True)
 
 
-@pytest.mark.parametrize("budget", [7, 40, inf])
-def test_pausing_for_ctrl_c_changes_nothing(budget, monkeypatch):
-    bound = partial(wla.worst_likely_bound, *blobs(60, 12)[:3], rng=0, budget=budget)
-    whole = bound()
-    monkeypatch.setattr(branching, "SLICE_WORK", 1)
-    sliced = bound()
+@pytest.mark.parametrize("budget", [7, 40, 3000, inf])
+@pytest.mark.parametrize(("name", "w", "n_classes"), [("centred", 20, 2), ("sampled", 14, 3)])
+def test_pausing_and_dropping_splits_change_nothing(name, w, n_classes, budget):
+    rows = blobs(60, w, n_classes=n_classes)[:3]
+    bound = partial(wla.worst_likely_bound, *rows, filter=name, rng=0, budget=budget)
+    with patch.object(branching, "PAUSE", 10**9):
+        whole = bound()
+    with (
+        patch.multiple(branching, PAUSE=0.01, WORTH_DROPPING=0.95),
+        patch.object(Tables, "on", autospec=True, side_effect=Tables.on) as dropped,
+    ):
+        sliced = bound()
+    assert dropped.called or budget < 100
     assert (sliced.errors, sliced.exact) == (whole.errors, whole.exact)
     assert np.array_equal(sliced.assignment, whole.assignment)
 

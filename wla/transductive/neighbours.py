@@ -39,8 +39,7 @@ def nearest_among(X: np.ndarray, rows: np.ndarray, among: np.ndarray, k: int) ->
     if len(rows) <= finder.block:
         return finder.nearest(rows)
     blocks = [rows[start : start + finder.block] for start in range(0, len(rows), finder.block)]
-    blocks = shown(blocks, "Finding neighbours", len(blocks))
-    return np.concatenate([finder.nearest(block) for block in blocks])
+    return np.concatenate([*map(finder.nearest, shown(blocks, "Finding neighbours", len(blocks)))])
 
 
 def _first_copies(X: np.ndarray, among: np.ndarray, copies: int) -> np.ndarray:
@@ -172,7 +171,8 @@ def _scan(
         for i in range(m):
             bits = within[i]
             while bits:
-                j, bits = first + trailing_zeros(bits), bits & (bits - 1)
+                j = first + trailing_zeros(bits)  # type: ignore[call-arg]
+                bits &= bits - 1
                 distance, rank = distances[j, i], k - 1
                 if distance < best[i, rank] and others[j] != rows[i]:
                     while rank > 0 and distance < best[i, rank - 1]:

@@ -8,21 +8,21 @@ induction, for all e.
 """
 
 from dataclasses import dataclass
-from itertools import product
 from math import prod
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from wla.jit import kernel
+from wla.progress import shown
 from wla.stats.rank import Rule, cutoff
 from wla.transductive.searches.search import Found
-from wla.transductive.searches.terms import Terms, add_lead
+from wla.transductive.searches.terms import Terms
 
 UNIT = 16  # What one error adds to the statistic.
 # Lagrange multipliers: each gives an upper bound on the same exact answer, so the least one holds.
 REWARDS = (UNIT - 1, UNIT, UNIT + 1)
 NEGLIGIBLE = 1e-12  # Chances this close to 0 or 1 are rounded, which keeps their table short.
+VECTOR = 16
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Neighbourhood:
     @classmethod
     def of(cls, terms: Terms, predictions: np.ndarray) -> "Neighbourhood":
         w, n_classes, _ = terms.single.shape
-        guesses = np.array(list(product(range(n_classes), repeat=w)))
+        guesses = np.arange(n_classes**w)[:, None] // n_classes ** np.arange(w) % n_classes
         leads = _leads(terms.constant, terms.single, terms.paired, terms.pairs, guesses)
         low = int(leads.min())
         counts = _histograms(leads, low, int(leads.max()))
@@ -51,15 +51,6 @@ class Neighbourhood:
     def splits(self) -> int:
         return int(self.counts[0].sum())
 
-    def rewarded(self, reward: int) -> tuple[np.ndarray, int]:
-        """The distribution of X for each guess, and the value of its first column."""
-        guess, column = np.nonzero(self.counts)
-        values = self.low + column + reward * self.errors[guess]
-        low = int(values.min())
-        chances = np.zeros((len(self.counts), values.max() - low + 1))
-        chances[guess, values - low] = self.counts[guess, column] / self.splits
-        return chances, low
-
 
 class AdversarySearch:
     """Its cost is polynomial and it takes no steps, so the budget does not apply."""
@@ -71,28 +62,75 @@ class AdversarySearch:
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         if rule.u not in self._chances:
-            w = len(self.predictions)
-            chances = [best_chances(self._neighbourhoods, reward, rule.u, w) for reward in REWARDS]
-            self._chances[rule.u] = np.min(chances, axis=0)
+            chances = best_chances(self._neighbourhoods, rule.u, len(self.predictions))
+            self._chances[rule.u] = chances.min(axis=0)
         level = cutoff(rule.delta, self.splits) / self.splits
         open_counts = np.flatnonzero(self._chances[rule.u] > level)
         return Found(int(open_counts[-1]), exact=False) if len(open_counts) else Found(-1)
 
 
-def best_chances(neighbourhoods: list[Neighbourhood], reward: int, u: float, w: int) -> np.ndarray:
-    """For e = 0..w, the adversary's best P(sum > e rewards) + u * P(sum = e rewards), or more."""
+def best_chances(neighbourhoods: list[Neighbourhood], u: float, w: int) -> np.ndarray:
+    """The adversary's best P(sum > e rewards) + u * P(sum = e rewards), or a little more.
+
+    There is a row for each reward, and a column for each e from 0 to w.
+    """
     # chance[k] is for a head start of first + k. It rises with k and is flat beyond both ends.
-    chance, first = np.array([0.0, u, 1.0]), -1
-    for neighbourhood in reversed(neighbourhoods):
-        steps, low = neighbourhood.rewarded(reward)
-        width = steps.shape[1]
-        windows = sliding_window_view(np.pad(chance, width - 1, mode="edge"), width)
-        chance = (np.ascontiguousarray(windows) @ steps.T).max(axis=1)
-        start, stop = int((chance < NEGLIGIBLE).sum()), int((chance < 1 - NEGLIGIBLE).sum())
-        chance = np.concatenate([[0.0], chance[start:stop], [1.0]])
-        first += start - width - low
-    lost = 2 * NEGLIGIBLE * len(neighbourhoods)  # To that rounding, and to floating point.
-    return chance[np.clip(-reward * np.arange(w + 1) - first, 0, len(chance) - 1)] + lost
+    curves = [(np.array([0.0, u, 1.0]), -1) for _ in REWARDS]
+    for part in shown(neighbourhoods[::-1], "Ruling out error counts", len(neighbourhoods)):
+        guess, column = np.divmod(np.flatnonzero(part.counts > 0), part.counts.shape[1])
+        shares, leads = part.counts[guess, column] / part.splits, part.low + column
+        ends = np.searchsorted(guess, np.arange(len(part.errors) + 1))
+        curves = [
+            _step_back(*curve, leads + reward * part.errors[guess], shares, ends)
+            for curve, reward in zip(curves, REWARDS, strict=True)
+        ]
+    lost = 2 * NEGLIGIBLE * len(neighbourhoods)  # To rounding at the ends, and to floating point.
+    return lost + np.array(
+        [
+            chance.take(-reward * np.arange(w + 1) - first, mode="clip")
+            for (chance, first), reward in zip(curves, REWARDS, strict=True)
+        ]
+    )
+
+
+def _step_back(
+    chance: np.ndarray, first: int, values: np.ndarray, shares: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """The curve one neighbourhood earlier, where X takes the `values` with these `shares`."""
+    low, high = int(values.min()), int(values.max())
+    length = len(chance) + high - low
+    length += -length % VECTOR
+    padded = chance.take(np.arange(low - high, length), mode="clip")
+    chance = _best_means(padded, length, values - low, shares, ends)
+    start, stop = int((chance < NEGLIGIBLE).sum()), int((chance < 1 - NEGLIGIBLE).sum())
+    return np.concatenate([[0.0], chance[start:stop], [1.0]]), first + start - 1 - high
+
+
+@kernel
+def _best_means(
+    curve: np.ndarray, length: int, shifts: np.ndarray, shares: np.ndarray, ends: np.ndarray
+) -> np.ndarray:
+    """For each x, the largest mean of curve[x + shift] that any guess has.
+
+    Guess g has the shifts and shares from ends[g] to ends[g + 1]. Four are added in one pass.
+    """
+    best, mean = np.zeros(length), np.zeros(length)
+    for guess in range(len(ends) - 1):
+        for k in range(ends[guess], ends[guess + 1], 4):
+            a, p = _term(shifts, shares, k, ends[guess + 1])
+            b, q = _term(shifts, shares, k + 1, ends[guess + 1])
+            c, r = _term(shifts, shares, k + 2, ends[guess + 1])
+            d, s = _term(shifts, shares, k + 3, ends[guess + 1])
+            for x in range(np.uint64(length)):
+                mean[x] += p * curve[x + a] + q * curve[x + b] + r * curve[x + c] + s * curve[x + d]
+        for x in range(length):
+            best[x], mean[x] = mean[x] if mean[x] > best[x] else best[x], 0.0
+    return best
+
+
+@kernel
+def _term(shifts: np.ndarray, shares: np.ndarray, k: int, end: int) -> tuple[np.uint64, float]:
+    return (np.uint64(shifts[k]), shares[k]) if k < end else (np.uint64(0), 0.0)
 
 
 @kernel
@@ -107,15 +145,23 @@ def _leads(
     leads = np.zeros((len(guesses), splits), constant.dtype)
     for number, guess in enumerate(guesses):
         lead = leads[number]
-        add_lead(lead, constant)
+        _add_lead(lead, constant)
         for i in range(w):
             for label in range(n_classes):
                 if label != guess[i]:
-                    add_lead(lead, single[i, label])
+                    _add_lead(lead, single[i, label])
         for p in range(len(pairs)):
             if guess[pairs[p, 0]] != guess[pairs[p, 1]]:
-                add_lead(lead, paired[p])
+                _add_lead(lead, paired[p])
     return leads
+
+
+@kernel
+def _add_lead(leads: np.ndarray, weights: np.ndarray) -> None:
+    """Add to each split's lead over the actual one what a term gives it."""
+    actual = weights[0]
+    for split in range(len(leads)):
+        leads[split] += weights[split] - actual
 
 
 @kernel

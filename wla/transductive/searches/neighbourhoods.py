@@ -72,5 +72,6 @@ def _merge(links: list[dict[int, float]], largest: int) -> list[list[int]]:
         links.append(near)
         for other, weight in near.items():
             links[other][merged] = weight
-            heapq.heappush(queue, (-weight / (len(rows) * len(members[other])), other, merged))
+            if len(rows) + len(members[other]) <= largest:
+                heapq.heappush(queue, (-weight / (len(rows) * len(members[other])), other, merged))
     return [cluster for cluster in members if cluster]

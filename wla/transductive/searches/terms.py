@@ -51,14 +51,6 @@ def neighbour_terms(
         depth = min(deepest, 2 * depth)
 
 
-@kernel
-def add_lead(leads: np.ndarray, weights: np.ndarray) -> None:
-    """Add to each split's lead over the actual one what a term gives it."""
-    actual = weights[0]
-    for split in range(len(leads)):
-        leads[split] += weights[split] - actual
-
-
 def _narrowest(largest: int) -> type[np.signedinteger]:
     """Narrow integers put more splits in each vector instruction."""
     return np.int16 if largest < 2**15 else np.int32 if largest < 2**31 else np.int64
