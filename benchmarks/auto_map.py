@@ -34,7 +34,7 @@ class Setting(NamedTuple):
 
 
 SIZES = [
-    *((12, 5), (12, 15), (12, 31), (50, 15), (50, 30), (50, 50)),
+    *((12, 5), (12, 15), (12, 22), (12, 31), (50, 15), (50, 30), (50, 50)),
     *((200, 30), (200, 50), (200, 100), (200, 200), (1000, 30), (1000, 100), (1000, 400)),
     *((5000, 30), (5000, 200)),
 ]
@@ -81,7 +81,7 @@ def dataset(name: str, classes: int, columns: int) -> datasets.Dataset:
 def candidates(setting: Setting, classes: int) -> Iterator[tuple[str, Filter | None]]:
     centred = Centred(max(1000, ceil(20 / setting.delta)))
     searchable = classes**setting.w * centred.partitions <= 2**32 * 1000
-    yield "centred", centred if searchable else None
+    yield "centred", centred if searchable and setting.w <= 2 * setting.t else None
     yield "cells", Cells() if setting.w > 10 else None
     yield "loo", Loo() if setting.delta < 0.01 else None
     yield "progressive", Progressive()
