@@ -12,9 +12,11 @@ from wla.trees import combine_bounds, holdout_bound, tree_bounds
 from wla.version import __version__
 
 if TYPE_CHECKING:
+    from wla.app.run import run_study
     from wla.certificate.certify import certify
 
-_LATE = {"certify": "wla.certificate.certify"}  # Slow to import, and the bounds do not need them.
+# Slow to import, and the bounds do not need them.
+_LATE = {"certify": "wla.certificate.certify", "run_study": "wla.app.run"}
 
 __all__ = [
     "Bound",
@@ -27,6 +29,7 @@ __all__ = [
     "combine_bounds",
     "filters",
     "holdout_bound",
+    "run_study",
     "tree_bounds",
     "worst_likely_bound",
 ]

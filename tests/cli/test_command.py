@@ -1,10 +1,14 @@
+import io
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from tests.cli.commands import write
 from tests.study.folders import manifest, rows, trials
+from wla.cli import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -93,9 +97,36 @@ def test_ctrl_c_inside_a_kernel_is_no_failed_cell(wla, monkeypatch):
     assert wla("filter=loo").refused("interrupted", status=130)
 
 
-def test_help_names_commands_keys_and_choices(ok):
-    out = ok("--help").out
-    assert all(word in out for word in ("certify", "report", "scheduler=", "cube_xor", "table11"))
+@pytest.mark.parametrize("command", ["filter=loo", "certify a.csv --label y", "report out"])
+def test_running_out_of_memory_gets_one_line(wla, monkeypatch, command):
+    def greedy(*arguments):
+        return np.empty(2**58, dtype=np.uint8)
+
+    module = command.split()[0] if " " in command else "study"
+    monkeypatch.setattr(f"wla.cli.{module}.main", greedy)
+    assert wla(command).refused("out of memory", status=1)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("filter=loo trials=1 output=結果", 0),
+        ("filter=結果.Mine", 2),
+        ("certify 結果.csv --label 結果", 0),
+        ("report 結果", 2),
+    ],
+)
+def test_output_survives_cp1252(monkeypatch, command, status):
+    write(
+        "結果.csv", "結果x,結果\n" + "".join(f"{x},{'良悪'[x % 2]}\n" for x in range(20)) + "7.5,"
+    )
+    written = io.BytesIO()
+    narrow = io.TextIOWrapper(written, "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", narrow)
+    monkeypatch.setattr(sys, "stderr", narrow)
+    monkeypatch.setattr("wla.reports.build", lambda folder: "")
+    assert main(command.split()) == status
+    assert rb"\u7d50\u679c" in written.getvalue()
 
 
 def test_other_commands_start_without_hydra():

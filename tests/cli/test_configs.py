@@ -128,7 +128,7 @@ def test_a_users_experiment_is_a_file(ok, wla):
 
 
 def test_trees_are_stored_once_and_without_local_paths(ok, wla, monkeypatch):
-    monkeypatch.setattr("wla.papers.langford.experiment.DATASETS", ("adult", "shuttle"))
+    monkeypatch.setattr("wla.papers.langford.experiment.DATASETS", ("yellow", "shuttle"))
     Path("data").mkdir()
     command = f"experiment=trees splits=2 data_dir={Path('data').resolve()} output={Path.cwd()}/out"
     ok(command)
@@ -138,7 +138,7 @@ def test_trees_are_stored_once_and_without_local_paths(ok, wla, monkeypatch):
     Path("data/shuttle.csv").write_text("\n".join(lines))
     ok(command)
     first = rows("out", "tree_trials.csv")
-    assert {row["dataset"] for row in first} == {"adult", "shuttle"}
+    assert {row["dataset"] for row in first} == {"yellow", "shuttle"}
     assert str(Path.cwd()) not in str(manifest("out"))
     with monkeypatch.context() as patch:
         patch.delattr(local, "compute")

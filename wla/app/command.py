@@ -18,7 +18,7 @@ from wla.app.components import GROUPS, NAME
 from wla.app.overrides import Sweep, assign, spelled
 from wla.app.session import plain_errors
 from wla.app.sources import Config, Sources, plain, search_path
-from wla.errors import InputError
+from wla.errors import InputError, check_count
 
 BASIC = "hydra._internal.core_plugins.basic_"
 # Each extra of wla that brings launchers, and one of them.
@@ -167,6 +167,8 @@ class Command:
                 )
         if not self.config.hydra.sweeper._target_.startswith(BASIC):
             raise InputError("hydra/sweeper must be basic: a study runs every combination")
+        if (size := self.config.hydra.sweeper.max_batch_size) not in (None, -1):
+            check_count("hydra.sweeper.max_batch_size", size)
         for key in ("hydra.sweep.subdir", "hydra.sweeper.max_batch_size"):
             if key in self.for_hydra and not self.launcher:
                 raise InputError(f"{key} needs hydra/launcher=: without one, a sweep is one job")

@@ -5,7 +5,6 @@ each block itself, which is why no job depends on another, or on the process tha
 """
 
 import copy
-import os
 import pickle
 import sys
 import traceback
@@ -32,6 +31,7 @@ from wla.study import runner
 from wla.study.blocks import Block, Failure, Failures
 from wla.study.design import Condition
 from wla.study.executors import LostWorkers
+from wla.study.executors.local import usable_cores
 
 # Where each job finds its blocks.
 ORDERS = "jobs"
@@ -83,7 +83,7 @@ def deal(blocks: list[Block], count: int | None) -> list[list[Block]]:
     if count:
         return _split(blocks, count)
     settings = [list(group) for _, group in groupby(blocks, lambda block: block.group)]
-    parts = -(-(os.cpu_count() or 1) // len(settings))
+    parts = -(-usable_cores() // len(settings))
     return [job for setting in settings for job in _split(setting, parts)]
 
 

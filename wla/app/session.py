@@ -49,7 +49,9 @@ def plain_errors() -> Iterator[None]:
 
 def one_line(error: BaseException) -> str:
     if isinstance(error, OmegaConfBaseException):
-        return f"cannot set or resolve {error.full_key}: {str(error).splitlines()[0]}"
+        return (
+            f"cannot resolve {error.full_key or 'the configuration'}: {str(error).splitlines()[0]}"
+        )
     text = " ".join(str(error).partition("Config search path:")[0].split())
     if isinstance(error.__cause__, OmegaConfBaseException):
         return f"{text} ({str(error.__cause__).splitlines()[0]})".strip()
