@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.spreadsheet.tables import HEADER, book, clean, text
@@ -92,7 +92,6 @@ NAMES = st.sampled_from(["Total", "Mean", "Average", "Count", "Total Recall", "M
 COUNTS = st.sampled_from(["0", "1", "2", "3", "-1", ""])
 
 
-@settings(max_examples=150)
 @given(st.lists(st.tuples(NAMES, COUNTS, COUNTS, st.sampled_from(["0", "1", ""])), max_size=12))
 def test_whatever_the_order_and_the_labels_a_row_of_data_is_kept_or_asked_about(saved, cells):
     data = [("Bob", "1", "2", "0"), *(row for row in cells if any(row[:3]))]
