@@ -50,7 +50,7 @@ def test_rivals_are_chosen_by_mean_and_losses_are_paired(run):
     assert details["loo"]["bound_mean"] == "0.8"
     gaps = (default - best) / 10
     assert float(details["best holdout"]["paired_se"]) == pytest.approx(sem(gaps))
-    assert f"in Iris 40/10 by {gaps.mean():.3f} ± {sem(gaps):.3f}." in text
+    assert f"on Iris 40/10, by {gaps.mean():.3f} ± {sem(gaps):.3f}." in text
     assert "fails in up to 25.0% of trials" in text
 
 
@@ -82,7 +82,7 @@ def test_other_classifiers_have_rivals_and_a_table_of_their_own(run, drawn):
     ]
     assert len(run.csv("tables/tightness.csv")) == 1
     assert "In 1 of 1 setting, the default is at least as tight as the other valid bounds" in text
-    assert "fewer rows. It loses (± a paired standard error) in Iris, forest 40/10 by 0.100" in text
+    assert "fewer rows. It loses most on Iris, forest 40/10, by 0.100" in text
     errors = {row["role"]: row["error_mean"] for row in run.csv("tightness.csv")}
     assert (errors["holdout 30%"], errors["holdout 50%, retrained"]) == ("0.2", "0.1")
     # The weaker model's bound is measured from the full model's error, like the others.

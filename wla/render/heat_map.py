@@ -38,16 +38,21 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
     axes.step(edges, edges, where="pre", color=COLOURS[1], linewidth=1)
     square = axes.get_position().width * axes.figure.get_figwidth() * 72 / len(values)  # Points.
     size = min(rcParams["font.size"], square / (0.66 * len(str(most)) + 0.45))
-    if size >= 0.55 * rcParams["font.size"]:  # Smaller numbers could not be read.
+    numbered = size >= 0.55 * rcParams["font.size"]  # Smaller numbers could not be read.
+    if numbered:
         for (errors, bound), n in counts.items():
             colour = "white" if shade(n) > 0.47 else INK
             axes.text(bound / w, errors / w, str(n), ha="center", va="center", c=colour, size=size)
     failures = sum(n for (errors, bound), n in counts.items() if bound < errors) / counts.total()
     label = f"bound fails: {failures:.1%}"
-    axes.text(0.02, 0.02, label, transform=axes.transAxes, color=COLOURS[1], va="bottom")
-    room = min(6, square * len(values) // (3 * rcParams["font.size"]))
-    ticks = [value / w for value in values[:: math.ceil(len(values) / max(room, 2))]]
-    labels = [f"{tick:.2f}".removesuffix("0" * (10 % w == 0)) for tick in ticks]
-    axes.set_xticks(ticks, labels)
-    axes.set_yticks(ticks, labels)
+    label = label if numbered else f"darkest: {most} trials\n{label}"
+    axes.text(0.02, 0.02, label, transform=axes.transAxes, c=COLOURS[1], va="bottom", size="small")
+    room = max(2, min(6, int(square * len(values) / (3 * rcParams["font.size"]))))
+    if len(values) > 4 * room:
+        axes.locator_params(nbins=room, steps=[1, 2, 5, 10])
+    else:  # So few squares that a tick should sit at the middle of one.
+        ticks = [value / w for value in values[:: math.ceil(len(values) / room)]]
+        labels = [f"{tick:.2f}".removesuffix("0" * (10 % w == 0)) for tick in ticks]
+        axes.set_xticks(ticks, labels)
+        axes.set_yticks(ticks, labels)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(edges[-1], edges[0]), aspect="equal")

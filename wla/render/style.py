@@ -9,13 +9,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.rcsetup import cycler
+from matplotlib.textpath import text_to_path
 from PIL import Image
 
 from wla.errors import InputError
@@ -29,8 +32,18 @@ INK, GUIDE, FAINT, DANGER = "#222222", "#999999", "#E4E4E4", "#FBEDE3"
 
 PAGE = 7.0
 """The width in inches of a figure across a page."""
-_LETTERS, _SMALLEST_LETTERS = 8.5, 5.5  # Points.
 _DPI = 200
+
+# In points, at the width of a page. They shrink with a narrower figure, but more slowly.
+_SIZES = {
+    "font.size": 8.5,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.3,
+    "axes.linewidth": 0.8,
+    "axes.labelpad": 4,
+    "axes.titlepad": 6,
+    **{f"{axis}tick.major.{name}": 3.5 for axis in "xy" for name in ("size", "pad")},
+}
 
 _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # Embedded TrueType. Many venues refuse the default, Type 3.
@@ -73,9 +86,8 @@ def styled(width: float | None = None, style: str | None = None) -> Iterator[Non
     if _asked.get():
         yield
         return
-    letters = max(_LETTERS * min((width or PAGE) / PAGE, 1) ** 0.5, _SMALLEST_LETTERS)
-    scale = letters / _LETTERS
-    sizes = {"font.size": letters, "lines.markersize": 4.5 * scale, "lines.linewidth": 1.3 * scale}
+    scale = min((width or PAGE) / PAGE, 1) ** 0.5
+    sizes = {name: scale * points for name, points in _SIZES.items()}
     token = _asked.set(_Asked(width))
     try:
         # From the defaults, so that a matplotlibrc cannot make two machines' reports differ.
@@ -125,7 +137,7 @@ def new_figure(
     letter = rcParams["font.size"]
     if (asked := _asked.get()) and asked.width:
         # A narrow figure keeps the height that its lines of text need.
-        width, height = asked.width, height * max(asked.width / width, letter / _LETTERS)
+        width, height = asked.width, height * max(asked.width / width, letter / _SIZES["font.size"])
     figure = Figure(figsize=(width, height), layout=None if margins else "constrained")
     if margins:
         left, right, top, bottom, across, down = (letter / 72 * room for room in margins)
@@ -142,15 +154,20 @@ def new_figure(
 
 def add_legend(figure: Figure, keys: Sequence[Any], **options: Any) -> None:
     """Below the panels, in as few rows as the figure's width allows."""
-    lengths = [3.5 + 0.56 * len(key.get_label()) for key in keys]  # In heights of a letter.
-    room = figure.get_figwidth() * 72 / rcParams["font.size"]
-    for rows in range(1, len(keys) + 1):
-        columns = [max(lengths[start : start + rows]) for start in range(0, len(keys), rows)]
-        if sum(columns) <= room:
-            break
-    place = "outside lower center" if figure.get_layout_engine() else "lower center"
     # A legend drops a label that starts with an underscore; the space protects it.
     labels = [f" {key.get_label()}" for key in keys]
+    font = FontProperties(size=rcParams["legend.fontsize"])
+    around = sum(
+        rcParams[f"legend.{n}"] for n in ("handlelength", "handletextpad", "columnspacing")
+    )
+    measure = partial(text_to_path.get_text_width_height_descent, prop=font, ismath=False)
+    with _any_script():
+        lengths = [measure(label)[0] + around * font.get_size_in_points() for label in labels]
+    for rows in range(1, len(keys) + 1):
+        columns = [max(lengths[start : start + rows]) for start in range(0, len(keys), rows)]
+        if sum(columns) <= figure.get_figwidth() * 72:
+            break
+    place = "outside lower center" if figure.get_layout_engine() else "lower center"
     figure.legend(keys, labels, loc=place, ncols=len(columns), **options)
 
 
@@ -160,9 +177,7 @@ def save(figure: Figure, folder: Path, name: str) -> Path:
     png = folder / "figures" / f"{name}.png"
     png.parent.mkdir(parents=True, exist_ok=True)
     pixels = io.BytesIO()
-    with warnings.catch_warnings():
-        # A user's label in a script that the font lacks is no reason to alarm them.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _any_script():
         figure.savefig(pixels, format="tiff", dpi=_DPI)  # Uncompressed, and so the quickest.
         figure.set_layout_engine(None)  # Laying out costs as much as drawing: do it once.
         with atomic(png.with_suffix(".pdf")) as temporary:
@@ -172,3 +187,11 @@ def save(figure: Figure, folder: Path, name: str) -> Path:
     with atomic(png) as temporary:
         image.save(temporary, dpi=(_DPI, _DPI))
     return png
+
+
+@contextmanager
+def _any_script() -> Iterator[None]:
+    """A user's label in a script that the font lacks is no reason to alarm them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from wla.papers.palette import look_of
 from wla.papers.wording import as_typed, distinguishing, in_words, trial_count, varying
@@ -70,7 +69,7 @@ def _curves(results: Results, across: str, keys: list[str]) -> Figure:
         filters[method] = labels.filter
     looks, measures = _looks(filters), _measures(results)
     size = (PAGE, min(2.0 * len(rows) + 0.9 + 0.06 * len(looks), _TALLEST))
-    figure, grid = new_figure(len(rows), len(measures), size=size, squeeze=False)
+    figure, grid = new_figure(len(rows), len(measures), size=size, sharey="col", squeeze=False)
     for panels, (setting, curves) in zip(grid, rows.items(), strict=True):
         deltas = {getattr(c, across): c.delta for curve in curves.values() for c in curve}
         for axes, measure in zip(panels, measures, strict=True):
@@ -82,7 +81,10 @@ def _curves(results: Results, across: str, keys: list[str]) -> Figure:
             axes.grid(axis="y")
         panels[0].set_title(for_figure(setting), loc="left")
         panels[1].plot(*zip(*sorted(deltas.items()), strict=True), **_ALLOWED)
-        panels[1].yaxis.set_major_formatter(PercentFormatter(1))
+        panels[1].yaxis.set_major_formatter(_percent)
+    for axes in grid[0, 1:]:  # Neither a failure rate nor an error can be negative.
+        top = max(axes.get_ylim()[1], 0.05)
+        axes.set_ylim(-0.03 * top, top)
     legend = [Line2D([], [], label=for_figure(method), **look) for method, look in looks.items()]
     add_legend(figure, [*legend, Line2D([], [], **_ALLOWED)])
     return figure
@@ -125,11 +127,15 @@ def _dots(results: Results, keys: list[str]) -> Figure:
         axes.grid()
     edges = [place + side for place in places for side in (-0.5, 0.5)]
     allowed = panels[1].plot(np.repeat([labels.delta for labels in results], 2), edges, **_ALLOWED)
-    panels[1].xaxis.set_major_formatter(PercentFormatter(1))
+    panels[1].xaxis.set_major_formatter(_percent)
     panels[0].set_yticks(places, [for_figure(in_words(labels, keys)) for labels in results])
     panels[0].set_ylim(len(results) - 0.5, -0.5)
     add_legend(figure, allowed)
     return figure
+
+
+def _percent(rate: float, _position: int) -> str:
+    return f"{100 * rate:g}%"
 
 
 def _points(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -32,7 +33,7 @@ _REGION_TITLES = {
     "pooled": "Two test sets: the total of errors is small",
 }
 _PUBLISHED: dict[str, Any] = {
-    "marker": "D", "ms": 3, "mew": 0.8, "color": INK, "mfc": "white", "linestyle": "",
+    "marker": "D", "mew": 0.7, "color": INK, "mfc": "white", "linestyle": "",
 }  # fmt: skip
 
 
@@ -88,7 +89,7 @@ def sizes_figure(results: TreeRows, folder: Path) -> Path:
             place = {"textcoords": "offset points", "ha": side, "va": "center_baseline"}
             axes.annotate(str(n), (n, name), (shift, 0), size="small", **place)
     axes.set(xscale="log", xlim=(1, 5 * sizes.max()), xlabel="Rows", title="Sizes of the data sets")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:.0f}")
     axes.minorticks_off()
     axes.invert_yaxis()
     axes.legend(handles=keys, loc="upper right")
@@ -163,9 +164,10 @@ def _bars(
     alpha: float = 1,
 ) -> None:
     x = np.arange(len(names)) + offset
-    outlines = [INK if results.is_sampled(name, bound) else "none" for name in names]
-    look: dict[str, Any] = {"color": colour, "alpha": alpha, "linestyle": "--", "linewidth": 0.8}
-    axes.bar(x, results.medians(bound)[names], _BAR, edgecolor=outlines, **look)
+    bars = axes.bar(x, results.medians(bound)[names], _BAR, color=colour, alpha=alpha)
+    for bar, name in zip(bars, names, strict=True):
+        if results.is_sampled(name, bound):
+            bar.set(edgecolor=INK, linestyle="--", linewidth=0.8)
     _mark(axes, x, results, names, bound)
 
 
@@ -174,7 +176,8 @@ def _mark(axes: Axes, x: np.ndarray, results: TreeRows, names: pd.Index, bound: 
     spreads = [results.summary(name, bound) for name in names]
     axes.vlines(x, [s.low for s in spreads], [s.high for s in spreads], color=INK, linewidth=0.8)
     printed = [published.to_draw(results, name, bound) for name in names]
-    axes.plot(x, printed, clip_on=False, in_layout=False, zorder=3, **_PUBLISHED)
+    size = 0.7 * rcParams["lines.markersize"]
+    axes.plot(x, printed, ms=size, clip_on=False, in_layout=False, zorder=3, **_PUBLISHED)
 
 
 def _range_key(results: TreeRows, words: str) -> Line2D:
@@ -207,7 +210,7 @@ def _by_dataset(
         axes.grid(axis="y")
     grid[0, 0].set_ylabel("Bound on the true error rate")
     if results.delta == published.DELTA:
-        keys = [*keys, Line2D([], [], label="published", **_PUBLISHED)]
+        keys = [*keys, Line2D([], [], label="published", ms=3, **_PUBLISHED)]
     figure.suptitle(title)
     add_legend(figure, keys)
     return save(figure, folder, name)

@@ -167,7 +167,11 @@ def _resemblance(
         f"{within.sum()} of {len(within)} data sets{f' (not on {outside})' * bool(outside)}.",
         f"Here two bounds agree if they are within {published.NEAR} and within a factor of two. "
         f"That is a convention, and no test of either program. {verdicts(grown, 'bounds')}"
-        + (f" The widest gap is {gaps[widest]:.3f}, on {widest.row}." if widest else ""),
+        + (
+            f" The widest gap is {gaps[widest]:.3f}, in {widest.column} on {widest.row}."
+            if widest
+            else ""
+        ),
         "His Simple and Microchoice appear to use Hoeffding's inequality, so that form is "
         "compared; the binomial form is never looser.",
     ]

@@ -34,7 +34,7 @@ _TYPES = {
 
 
 def rate(value: float) -> str:
-    return f"{value:.4f}" if value < 0.01 else f"{value:.3f}"
+    return f"{value:.4f}" if 0 < value < 0.01 else f"{value:.3f}"
 
 
 class TreeRows:

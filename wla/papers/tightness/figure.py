@@ -19,7 +19,7 @@ _WEAKER = ("Holdout, for its own weaker model", {"marker": "s", "c": _HOLDOUT}, 
 # Label, look and size, in the order of drawing: where two coincide, the smaller lies on top.
 _LOOKS: dict[str, tuple[str, dict[str, Any], float]] = {
     roles.DEFAULT: ("wla's default", {"marker": "o", "c": look_of("auto").colour}, 1.7),
-    roles.LIMIT: ("Limit: twice the labels", {"marker": "|", "c": look_of("limit").colour}, 2.1),
+    roles.LIMIT: ("Limit, given t more labels", {"marker": "|", "c": look_of("limit").colour}, 2.1),
     roles.HOLDOUT_30: _WEAKER,
     roles.BEST_HOLDOUT: _WEAKER,
     roles.RETRAINED: ("Holdout, then retrained", {"marker": "s", "c": _HOLDOUT, "mfc": "none"}, 1),
@@ -39,7 +39,7 @@ def draw(groups: Sequence[Sequence[Contest]]) -> Figure:
     figure, grid = new_figure(
         len(groups),
         2,
-        size=(PAGE, 1.1 + 0.3 * len(groups) + 0.19 * sum(heights)),
+        size=(PAGE, 1.4 + 0.3 * len(groups) + 0.19 * sum(heights)),
         sharex="col",
         sharey="row",
         squeeze=False,
@@ -52,9 +52,7 @@ def draw(groups: Sequence[Sequence[Contest]]) -> Figure:
         loose.axvline(0, color=GUIDE, linewidth=0.8, zorder=1)
         loose.set_yticks(range(len(group)), [for_figure(contest.name) for contest in group])
         loose.set_ylim(len(group) - 0.3, -0.7)
-        whose = "1-NN" if group[0].is_nearest else "Other classifiers"
-        loose.set_title(f"{whose}: how loose is the bound?", loc="left")
-        wrong.set_title("How often does it fail?", loc="left")
+        loose.set_title("1-NN" if group[0].is_nearest else "Other classifiers", loc="left")
         for axes in (loose, wrong):
             axes.grid(axis="y")
             axes.spines["left"].set_visible(False)
@@ -66,10 +64,11 @@ def draw(groups: Sequence[Sequence[Contest]]) -> Figure:
         allowances = [contest.default.allowance for contest in group]
         excess = axes.barh(range(len(group)), reach, 1, allowances, color=DANGER, lw=0, zorder=0)
         axes.axvline(delta, color=INK, linestyle=":", linewidth=1, zorder=1)
-    wrong.set(xlim=(-0.04 * reach, reach), xlabel=f"Failure rate (δ = {delta})")
+    wrong.set(xlim=(-0.04 * reach, reach), xlabel=f"Failure rate\n(δ = {delta})")
     wrong.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    loose.set_xlabel("Mean bound minus error (left is tighter)")
-    figure.supylabel("Data, labelled/working rows")
+    loose.set_xlabel("Mean bound minus error\n(left is tighter)")
+    figure.suptitle("How loose is each bound, and how often does it fail?", size="large")
+    grid[-1, 0].set_ylabel("Data, with t labelled / w working rows")
     excess.set_label("Above δ by over 2 standard errors")
     add_legend(figure, [*keys.values(), excess])
     return figure

@@ -28,7 +28,8 @@ _LEGEND = (
     "flatters them. A retrained holdout bounds the model trained on all labels, by adding the "
     "predictions that retraining changes. Cross-validation adds a normal interval to the 10-fold "
     "error and promises nothing. The limit is the holdout bound given t more labelled rows for "
-    "free. tightness.csv has each method's ties, error and failure rate."
+    "free. tightness.csv has each method's ties, error and failure rate, and its difference from "
+    "the default. After ± stands the standard error of that difference."
 )
 
 
@@ -49,29 +50,24 @@ def report(results: Results, folder: Path) -> Chapter | None:
     figure = save(draw(list(groups.values())), folder, "tightness")
 
     scores = [_score(found, rival, roles) for rival, roles in _RIVALS.items()]
-    findings = [f"{score} {losses}".strip() for score, losses in scores]
-    text = "\n\n".join(filter(None, [*findings, _failures(found), _cross_validation(found)]))
+    findings = list(filter(None, [*scores, _failures(found)]))
+    text = "\n\n".join(filter(None, [*findings, _cross_validation(found)]))
     section = Section(
         "Tightness of the default bound", f"{text}\n\n{_LEGEND}", list(tables.values()), [figure]
     )
     terminal = "\n\n".join([*(each.terminal() for each in tables.values()), wrapped(text)])
-    headline = " ".join([*(score for score, _ in scores if score), _failures(found)])
-    return Chapter([section], terminal, headline=headline)
+    return Chapter([section], terminal, headline=" ".join(findings))
 
 
-def _score(found: Sequence[Contest], rival: str, roles: tuple[str, ...]) -> tuple[str, str]:
-    """How often the default is at least as tight, and each loss, however small."""
-    leads = [(contest.name, best.lead) for contest in found if (best := contest.best_of(roles))]
+def _score(found: Sequence[Contest], rival: str, roles: tuple[str, ...]) -> str:
+    """How often the default is at least as tight. Any loss counts, however small."""
+    leads = [(best.lead, contest.name) for contest in found if (best := contest.best_of(roles))]
     if not leads:
-        return "", ""
-    lost = [
-        f"{name} by {lead.mean:.3f} ± {lead.standard_error:.3f}"
-        for name, lead in leads
-        if lead.mean > 0
-    ]
-    share = f"{len(leads) - len(lost)} of {several(len(leads), 'setting')}"
-    losses = f"It loses (± a paired standard error) in {'; '.join(lost)}." if lost else ""
-    return f"In {share}, the default is at least as tight as {rival}.", losses
+        return ""
+    share = f"{sum(lead.mean <= 0 for lead, _ in leads)} of {several(len(leads), 'setting')}"
+    worst, name = max(leads, key=lambda pair: pair[0].mean)
+    loss = f" It loses most on {name}, by {worst.mean:.3f} ± {worst.standard_error:.3f}."
+    return f"In {share}, the default is at least as tight as {rival}.{loss * (worst.mean > 0)}"
 
 
 def _failures(found: Sequence[Contest]) -> str:
