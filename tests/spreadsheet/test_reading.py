@@ -115,6 +115,10 @@ def test_the_clean_file_is_read_as_written(saved):
     [
         ("cp1252", "réussi", "Größe µ"),
         ("cp1252", "très bon", "sí"),
+        ("cp1252", "niño", "año"),
+        ("cp1251", "здоров", "болен давно"),
+        ("cp1253", "υγιής", "άρρωστος"),
+        ("cp1254", "sağlıklı", "hasta değil"),
         ("cp932", "合格です", "不合格になる"),
         ("gb18030", "检查结果是阳性", "没有发现问题"),
         ("cp949", "합격입니다", "불합격입니다"),
@@ -244,7 +248,7 @@ def test_utf8_is_never_taken_for_a_code_page(word, saved):
 
 
 def test_a_wrong_guess_at_the_encoding_is_named(saved):
-    path = saved("доза,исход\n1.5,здоров\n2.5,болен\n".encode("cp1251"))
+    path = saved("dávka,závěr\n1.5,čistý\n2.5,špinavý\n".encode("cp1250"))
     with pytest.raises(InputError, match=r"no column.*was read as.*--encoding"):
-        read_rows(path, "исход")
-    assert read_rows(path, "исход", encoding="cp1251").classes == ["болен", "здоров"]
+        read_rows(path, "závěr")
+    assert read_rows(path, "závěr", encoding="cp1250").classes == ["čistý", "špinavý"]

@@ -15,13 +15,9 @@ from wla.spreadsheet.formats.grid import find_sheet
 from wla.spreadsheet.formats.header import check_header
 from wla.spreadsheet.sheet import MOST_BYTES, Sheet, check_limit
 
-# Short text cannot tell single-byte code pages apart, so only the commonest is a candidate.
-_UNICODE = [
-    "utf-8",
-    "utf-8-sig",
-    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
-]
-_ENCODINGS = [*_UNICODE, "cp1252", "cp932", "cp949", "gb18030"]
+_UNICODE = ["utf-8", "utf-8-sig", *(f"utf-{n}{e}" for n in (16, 32) for e in ("", "-le", "-be"))]
+# The code pages of Windows. A few Western accents would often pass for cp1250, big5 or mac_roman.
+_ENCODINGS = [*_UNICODE, *(f"cp{page}" for page in (*range(1251, 1257), 932, 949)), "gb18030"]
 _ARFF = re.compile(r"(\s*%[^\r\n]*[\r\n])*\s*@relation\s", re.IGNORECASE)
 
 
