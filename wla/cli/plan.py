@@ -1,67 +1,131 @@
-"""`wla plan`: how many labels does a bound need?"""
+"""`wla plan`: how many more labels does a bound need?"""
 
+import argparse
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
-from wla.certificate.plan import rehearse, training_sizes
+from wla.certificate.chance import canonical_order
+from wla.certificate.options import check_together, chosen, review_count
+from wla.certificate.terminal import column_notes
+from wla.classifiers import NEAREST, by_name
 from wla.cli.flags import TableParser, announce_compiling, rows_of, say
-from wla.errors import InputError, check_count
+from wla.errors import InputError, check_count, options_as
 from wla.jit import on_first_compile
+from wla.planning import wording
+from wla.planning.plan import SECONDS, TRIALS, TRIALS_WITH_FITS, Plan, plan_audit, plan_training
+from wla.planning.question import Question, Sample
+from wla.planning.sizes import MOST_LABELS, MOST_ROWS
+from wla.render.table import wrapped
 from wla.spreadsheet.cells import quoted
+from wla.spreadsheet.inputs import coordinates
+from wla.spreadsheet.rows import Rows
 
 DESCRIPTION = """\
-Estimate how the bound falls as labelled rows are added. Each trial hides the labels of w rows and
-bounds the errors on them from t others. The result is an estimate, not a guarantee."""
+Estimate how many more labels a bound needs. Where your labelled rows suffice, the real bound is
+rehearsed on them. Beyond that it is extrapolated. The result is an estimate, not a guarantee."""
 EXAMPLES = """\
-example:
-  wla plan study.csv --label outcome --w 8 --delta 0.1"""
+examples:
+  wla plan study.csv --label outcome --classifier auto --target 10%
+  wla plan study.csv --label outcome --w 5000 --review 20% --t 200,500,1000
+  wla plan checked.csv --label truth --audit predicted --target 0.08"""
 
 
+@options_as("flag")
 def main(argv: list[str]) -> int:
-    parser = TableParser("plan", DESCRIPTION, EXAMPLES)
-    add = parser.add_argument
-    add("--w", "-w", type=int, help="rows to predict (default: the file's unlabelled rows, or 10)")
-    add("--t", "-t", type=counts, default=[], metavar="A,B", help="numbers of labelled rows to try")
-    add("--trials", type=int, default=200, help="for each t (default 200)")
-    add("--out", type=Path, metavar="FOLDER", help="default: a new folder under outputs/")
-    flags = parser.read(argv)
-    rows = rows_of(flags)
-    w = check_count("--w", (int(rows.working.sum()) or 10) if flags.w is None else flags.w)
-    trials = check_count("--trials", flags.trials)
-    sizes = training_sizes(rows, w, [check_count("--t", t, least=2) for t in flags.t])
+    flags = _parser().read(argv)
+    check_together(chosen(vars(flags), _UNSET))
+    if flags.trials is not None:
+        check_count("--trials", flags.trials)
+    for t in flags.t:
+        _check_size("--t", t, 2 if flags.audit is None else 1, MOST_LABELS)
     folder = flags.out or _new_folder()
     if folder.is_file() or flags.file.resolve() == (folder / "tables" / "plan.csv").resolve():
         raise InputError(f"--out must be a folder where no input is overwritten, not {folder}")
-    for note in [f"Column {quoted(x.name)}: {x.treatment}." for x in rows.inputs()] + rows.notes:
-        say(note)
 
-    options = {"delta": flags.delta, "filter": flags.filter, "ties": flags.ties}
-    results = rehearse(rows, sizes, w=w, trials=trials, seed=flags.seed or 0, **options)
+    rows = rows_of(flags, audit=flags.audit)
     with on_first_compile(announce_compiling):
-        shown = tqdm(results, total=trials, unit="trial", delay=1, leave=False, disable=None)
-        bounds, errors = np.array(list(shown)).transpose(2, 0, 1)
+        plan = _plan(rows, _question(rows, flags), flags)
+    table = wording.table(plan, quoted(rows.label))
+    paragraphs = [wording.key(plan), wording.answer(plan), *wording.cautions(plan)]
+    print(table.terminal(), *map(wrapped, paragraphs), sep="\n\n", flush=True)
 
-    from wla.certificate.plan_figure import Curve  # Late, because it imports Matplotlib.
+    from wla.planning.figure import draw  # Late, because it imports Matplotlib.
 
-    curve = Curve(quoted(rows.label), w, flags.delta, sizes, bounds, errors)
-    table = curve.table()
-    print(table.terminal())
-    print(
-        f"\nOf {trials} trials, the middle 80% of bounds lie from low to high. The trials reuse\n"
-        "your labelled rows, so the table cannot look beyond them, and new rows will differ."
-    )
     try:
         table.save(folder, "plan")
-        print(f"Table: {folder / 'tables' / 'plan.csv'}\nFigure: {curve.draw(folder)}")
+        figure = draw(plan, quoted(rows.label), folder)
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror or error}") from None
+    print(f"\nTable: {folder / 'tables' / 'plan.csv'}\nFigure: {figure}")
     return 0
+
+
+_UNSET = {"audit": None, "review": None, "classifier": NEAREST, "filter": "auto"}
+
+
+def _parser() -> TableParser:
+    parser = TableParser("plan", DESCRIPTION, EXAMPLES)
+    add = parser.add_argument_group("what to plan").add_argument
+    add("--target", type=rate, metavar="RATE", help="the bound that you want, as 0.1 or 10%%")
+    add("--w", "-w", type=int, help="rows to predict (default: the file's unlabelled rows, or 10)")
+    add("--t", "-t", type=counts, default=[], metavar="A,B", help="numbers of labelled rows to try")
+    add("--review", metavar="N", help="N doubtful rows will be checked, or a share such as 30%%")
+    add("--audit", metavar="COLUMN", help="plan the audit of a model that never saw these labels")
+    trials = f"default {TRIALS}, or {TRIALS_WITH_FITS} with --classifier, within {SECONDS} seconds"
+    add("--trials", type=int, help=f"for each t ({trials})")
+    add("--out", type=Path, metavar="FOLDER", help="default: a new folder under outputs/")
+    return parser
+
+
+def _question(rows: Rows, flags: argparse.Namespace) -> Question:
+    w = (int(rows.working.sum()) or 10) if flags.w is None else flags.w
+    _check_size("--w", w, 1, MOST_ROWS)
+    review = 0 if flags.review is None else review_count(flags.review, w)
+    if review == w:
+        raise InputError(f"--review {flags.review} checks all {w:,} rows, so no label is needed")
+    return Question(w, flags.delta, flags.ties, flags.filter, review, flags.target, flags.seed or 0)
+
+
+def _plan(rows: Rows, question: Question, flags: argparse.Namespace) -> Plan:
+    today = int(np.count_nonzero(~rows.working))
+    if rows.audited is not None:
+        _say_all(rows.warnings + rows.notes)
+        errors = int(np.sum((rows.audited != rows.labels)[~rows.working]))
+        shrinks = flags.w is None and bool(rows.working.any())
+        return plan_audit(errors, today, question, flags.t, shrinks=shrinks)
+    estimator, inputs = by_name(flags.classifier), rows.inputs()
+    _say_all(column_notes([(x.name, x.treatment) for x in inputs]) + rows.warnings + rows.notes)
+    X = coordinates(inputs)
+    labelled = canonical_order(X, rows.labels)[:today]
+    sample = Sample(X[labelled], rows.labels[labelled], rows.given_classes, estimator)
+    return plan_training(sample, question, flags.t, flags.trials)
+
+
+def _say_all(notes: list[str]) -> None:
+    for note in notes:
+        say(note)
 
 
 def counts(text: str) -> list[int]:
     return [int(part) for part in text.split(",")]
+
+
+def rate(text: str) -> float:
+    number = text.strip().removesuffix("%")
+    try:
+        value = float(Decimal(number) / (100 if "%" in text else 1))
+    except ArithmeticError:
+        value = -1
+    if not 0 <= value < 1:
+        raise argparse.ArgumentTypeError(f"must be a rate such as 0.1 or 10%, not {text!r}")
+    return value
+
+
+def _check_size(flag: str, size: int, least: int, most: int) -> None:
+    if check_count(flag, size, least) > most:
+        raise InputError(f"{flag} must be at most {most:,}, not {size:,}")
 
 
 def _new_folder() -> Path:
