@@ -1,7 +1,10 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from scipy.stats import sem
 
+from tests.cli.commands import study_of
 from wla.reports import build
 
 
@@ -88,3 +91,15 @@ def test_other_classifiers_have_rivals_and_a_table_of_their_own(run, drawn):
     # The weaker model's bound is measured from the full model's error, like the others.
     marks = {line.get_label(): line.get_xdata()[0] for line in drawn[0].axes[0].lines}
     assert marks["Holdout, for its own weaker model"] == pytest.approx(0.2)
+
+
+def test_the_experiment_gives_each_other_classifier_all_four_methods():
+    methods = defaultdict(set)
+    for condition, trials in study_of("experiment=tightness").conditions.items():
+        c, options = condition.columns, condition.definition["filter"]
+        if c["classifier"] != "1nn":
+            assert (c["ties"], c["delta"]) == ("shared", 0.1)
+            setting = c["dataset"], c["classifier"], c["t"], c["w"], trials
+            methods[setting].add((c["filter"], options.get("share"), options.get("retrain")))
+    holdouts = {("holdout", 0.5, True), ("holdout", 0.3, False)}
+    assert list(methods.values()) == [{("auto", None, None), ("limit", None, None), *holdouts}] * 9
