@@ -1,6 +1,7 @@
 """Other classifiers, audits, reviews and one class's mistakes, alone and together."""
 
 import itertools
+import sys
 from collections import Counter
 
 import numpy as np
@@ -45,11 +46,13 @@ def test_a_classifier_predicts_as_the_users_own_fit_does(saved, answer, words):
     assert "no class beyond" not in words(saved(rows), *flags)
 
 
-def test_an_import_path_names_a_classifier(saved, answer):
+def test_an_import_path_may_name_a_module_beside_the_data(saved, answer, tmp_path, monkeypatch):
+    (tmp_path / "my_models.py").write_text("from sklearn.naive_bayes import GaussianNB as make")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
     path = saved(ROWS)
-    named = answer(path, "--classifier", "naive_bayes")
-    imported = answer(path, "--classifier", "sklearn.naive_bayes.GaussianNB")
-    assert imported == named | {"classifier": "sklearn.naive_bayes.GaussianNB"}
+    named, imported = (answer(path, "--classifier", c) for c in ("naive_bayes", "my_models.make"))
+    assert imported == named | {"classifier": "my_models.make"}
     assert answer(path)["classifier"] == "1nn"
 
 
@@ -112,17 +115,17 @@ def fails(result, truth, positive):
 
 
 def test_an_audits_statements_fail_together_at_most_delta_of_the_time(saved):
-    """Exactly, over all choices of 16 rows to check. Each count at delta itself fails 33%."""
+    """Exactly, over all choices of 16 rows to check. Each count at delta itself fails 17%."""
     kinds, failure = {("a", "b"): 6, ("b", "a"): 6, ("a", "a"): 20}, 0
     for missed, alarms in itertools.product(range(7), repeat=2):
         checked = dict(zip(kinds, [missed, alarms, 16 - missed - alarms], strict=True))
         rest = [kind for kind, n in kinds.items() for _ in range(n - checked[kind])]
         rows = audited(checked) + [["", predicted] for _, predicted in rest]
         truth = np.array([row[0] for row in rows[1:17]] + [label for label, _ in rest])
-        result = certify(saved(rows), "outcome", audit="model", positive="a", delta=0.35)
+        result = certify(saved(rows), "outcome", audit="model", positive="a")
         chance = multivariate_hypergeom.pmf([*checked.values()], [*kinds.values()], 16)
         failure += chance * fails(result.to_dict(), truth, "a")
-    assert 0.1 < failure <= 0.35
+    assert 0.03 < failure <= 0.1
 
 
 @pytest.mark.parametrize("review", [None, 10])
@@ -212,6 +215,7 @@ def test_every_combination_works_or_is_refused_in_one_line(saved):
         ("--classifier best", "--classifier best is unknown"),
         ("--classifier sklearn.naive_bayes.MultinomialNB", "Negative values"),
         ("--audit model --review 3", "--audit cannot be used with --review"),
+        ("--audit model --positive dies --classes dies", "no row is labelled or predicted"),
         ("--audit nothing", "no column 'nothing'"),
     ],
 )

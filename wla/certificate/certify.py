@@ -104,7 +104,7 @@ def certify(
             f"{rows.source} has no working rows to predict: no cell of {quoted(rows.label)} is "
             f"blank or marked as missing; add unlabelled rows, or give them in {option('working')}"
         )
-    positive = None if positive is None else rows.find_class(positive, "positive")
+    positive = None if positive is None else _positive_class(rows, positive)
     review = None if review is None else review_count(review, w)
 
     inputs = rows.inputs()
@@ -162,6 +162,16 @@ def _check(options: dict[str, Any], ties: Any, seed: Any, true_error: Any) -> No
         check_count(option("seed"), seed, least=0)
     check_flag(option("true_error"), true_error)
     check_together(options)
+
+
+def _positive_class(rows: Rows, positive: Any) -> str:
+    name = rows.find_class(positive, "positive")
+    if rows.audited is not None and name not in rows.audited and name not in rows.labels:
+        raise InputError(
+            f"no row is labelled or predicted {quoted(name)}, so an audit cannot count its "
+            f"mistakes; leave out {option('positive')}, since the bound on all errors covers them"
+        )
+    return name
 
 
 def _evidence(

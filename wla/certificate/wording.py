@@ -40,6 +40,8 @@ def _one_class(one: OneClass, others: int) -> list[str]:
         f"False alarms: at most {one.false_alarms} of the {counted(one.predicted, 'row')} "
         f"predicted {name} {'is' if one.false_alarms == 1 else 'are'} not.",
     ]
+    if not others:
+        lines[0] = f"Missed: none, since every row is predicted {name}."
     if one.precision is None:
         return [
             lines[0],
@@ -86,10 +88,13 @@ def warnings(found: Findings) -> list[str]:
         return []
     claims, drift, sentences = found.batch.claims, found.batch.drift, []
     if claims.bound.empty:
+        chance = f"Chance alone does that at most {percent(typed(found.delta))} of the time"
+        cause = "; otherwise the unlabelled rows are unlike the labelled ones, or of another class"
+        if claims.bound.filter in _FOR_ANY_CLASSES:  # Their tests always allow for no errors.
+            cause = f", here through the coin toss of {option('ties', found.ties)}"
         sentences.append(
             "Warning: do not rely on this bound. No guess at the missing labels is likely. "
-            f"Chance alone does that at most {percent(typed(found.delta))} of the time; otherwise "
-            "the unlabelled rows are unlike the labelled ones, or belong to another class."
+            f"{chance}{cause}."
         )
     elif claims.bound.errors == claims.covered > 0:
         sentences.append(f"This bound says nothing. {_why_nothing(found, claims)}")
@@ -116,13 +121,12 @@ def _why_nothing(found: Findings, claims: Claims) -> str:
             "guess at the missing labels can be rejected at this confidence. That takes at "
             f"least {t:,} labelled rows, or {larger}."
         )
-    better = (
-        "a better model" if found.classifier is None else "columns that separate the classes better"
-    )
-    return (
-        f"{claims.bound.note} What would help: more labelled rows (see `wla plan`), {better}, "
-        f"{'fewer' if 2 * w > t else 'more'} unlabelled rows at a time, or {larger}."
-    )
+    helps = ["more labelled rows (see `wla plan`)", "columns that separate the classes better"]
+    if found.classifier is None:
+        helps[1] = "a better model"
+    if claims.covered == w:
+        helps.append(f"{'fewer' if 2 * w > t else 'more'} unlabelled rows at a time")
+    return f"{claims.bound.note} What would help: {', '.join(helps)}, or {larger}."
 
 
 def true_error(found: Findings) -> list[str]:

@@ -1,7 +1,6 @@
 """What `wla certify` and `wla plan` share: their flags, and how they speak."""
 
 import argparse
-import io
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -62,12 +61,12 @@ class TableParser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
     def read(self, argv: list[str]) -> argparse.Namespace:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a label's letters.
-            sys.stdout.reconfigure(errors="backslashreplace")
         flags = self.parse_args(argv)
         check_fraction("--delta", flags.delta)
         if flags.seed is not None:
             check_count("--seed", flags.seed, least=0)
+        if "." in flags.classifier and str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))  # As for a study, a module may lie beside the data.
         return flags
 
 
