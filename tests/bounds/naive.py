@@ -102,6 +102,28 @@ def adversary(cells, u, lead):
     )
 
 
+def clusters(X, share, largest, followers):
+    """The rows of each cluster, oldest first, once no linked pair can merge."""
+    links, led, latest = Counter(), Counter(), {}
+    for row, others in enumerate(nearest(X, min(5, len(X) - 1))):
+        for rank, near in enumerate(others):
+            links[frozenset([row, near if led[near] < followers else latest[near]])] += share**rank
+            led[near], latest[near] = led[near] + 1, row
+    members = {row: [row] for row in range(len(X))}
+    while options := [
+        (-weight / (len(members[a]) * len(members[b])), a, b)
+        for (a, b), weight in zip(map(sorted, links), links.values(), strict=True)
+        if len(members[a]) + len(members[b]) <= largest
+    ]:
+        _, a, b = min(options)
+        merged, before, links = max(members) + 1, links, Counter()
+        members[merged] = sorted(members.pop(a) + members.pop(b))
+        for pair, weight in before.items():
+            if pair != {a, b}:
+                links[frozenset(merged if end in (a, b) else end for end in pair)] += weight
+    return list(members.values())
+
+
 def splitmix64(state, index):
     bits = (state + (index + 1) * 0x9E3779B97F4A7C15) % 2**64
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64

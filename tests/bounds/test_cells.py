@@ -12,6 +12,7 @@ from tests.bounds import naive
 from tests.bounds.problems import blobs, deltas, keys, problems
 from wla.filters import Cells
 from wla.stats.rank import Rule
+from wla.transductive.searches import neighbourhoods
 from wla.transductive.searches.adversary import REWARDS, UNIT, best_chances
 from wla.transductive.searches.neighbourhoods import neighbourhoods_of
 
@@ -59,6 +60,15 @@ def test_the_relaxation_equals_its_twin_and_covers_the_exact_answer(problem, del
         if naive.is_likely(*naive.rank_counts(sums, 0), delta, rule.u):
             exact = max(exact, sum(e for e, _ in guess))
     assert search.run(rule, None, False).errors >= exact
+
+
+@pytest.mark.parametrize("grid", [1, 3, 1000])
+@pytest.mark.parametrize(("n", "largest"), [(2, 1), (5, 3), (90, 7), (90, 40)])
+def test_merging_equals_its_twin(grid, n, largest):
+    X = np.random.default_rng(grid).integers(grid, size=(n, 2)).astype(float)
+    cluster = neighbourhoods._merge(n, *neighbourhoods._links(X, 0.3), largest)
+    found = [np.flatnonzero(cluster == number).tolist() for number in np.unique(cluster)]
+    assert found == naive.clusters(X.tolist(), 0.3, largest, neighbourhoods.FOLLOWERS)
 
 
 @pytest.mark.parametrize("grid", [1, 3, 1000])

@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from wla.filters.base import Filter
+from wla.progress import shown
 from wla.transductive.problem import UNKNOWN, Problem
 from wla.transductive.searches.adversary import UNIT, AdversarySearch, Neighbourhood
 from wla.transductive.searches.neighbourhoods import neighbourhoods_of
@@ -30,9 +31,10 @@ class Cells(Filter):
         while len(problem.classes) ** (most + 1) <= GUESSES:
             most += 1
         predicted = problem.completed(problem.predictions)
+        parts = neighbourhoods_of(problem.X, problem.labels == UNKNOWN, most)
         neighbourhoods = [
             _neighbourhood(problem, rows, predicted[rows], rng)
-            for rows in neighbourhoods_of(problem.X, problem.labels == UNKNOWN, most)
+            for rows in shown(parts, "Scoring guesses", len(parts))
         ]
         return AdversarySearch(neighbourhoods, problem.predictions)
 

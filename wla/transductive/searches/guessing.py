@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
+from wla.progress import shown
 from wla.stats.rank import Rule
 from wla.transductive.searches.search import Found
 
@@ -24,7 +25,7 @@ class Guessing:
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         steps = max(1, DEFAULT_CALLS // self.calls) if budget is None else budget
-        for step, (errors, guess) in enumerate(self._guesses()):
+        for step, (errors, guess) in enumerate(shown(self._guesses(), "Trying guesses")):
             if step >= steps:
                 return Found(errors, exact=False)
             if self.is_likely(guess, rule):

@@ -6,10 +6,10 @@ neighbourhoods.
 """
 
 import heapq
-from collections import defaultdict
 
 import numpy as np
 
+from wla.jit import kernel
 from wla.transductive.neighbours import nearest_rows
 
 NEIGHBOURS = 5  # Farther ones seldom decide a prediction.
@@ -32,46 +32,66 @@ def neighbourhoods_of(X: np.ndarray, working: np.ndarray, most: int) -> list[np.
 
 
 def _divide(X: np.ndarray, share: float, largest: int) -> list[np.ndarray]:
-    clusters = _merge(_links(X, share), largest)
+    cluster = _merge(len(X), *_links(X, share), largest)
     # Rows whose neighbours are all in a full cluster get stranded. They meet again in one part.
-    parts = [cluster for cluster in clusters if 4 * len(cluster) > largest]
-    stranded = [row for cluster in clusters if 4 * len(cluster) <= largest for row in cluster]
-    return [np.sort(part) for part in ([*parts, stranded] if parts else clusters) if part]
+    stranded = 4 * np.bincount(cluster)[cluster] <= largest
+    if not stranded.all():
+        cluster[stranded] = cluster.max() + 1
+    rows = cluster.argsort(kind="stable")
+    return np.split(rows, np.flatnonzero(np.diff(cluster[rows])) + 1)
 
 
-def _links(X: np.ndarray, share: float) -> list[dict[int, float]]:
-    """The neighbour graph, weighted by the chance that all nearer rows are working rows."""
-    links: list[dict[int, float]] = [defaultdict(float) for _ in X]
-    followers: list[list[int]] = [[] for _ in X]
-    for row, others in enumerate(nearest_rows(X, min(NEIGHBOURS, len(X) - 1)).tolist()):
-        for rank, near in enumerate(others):
-            other = near if len(followers[near]) < FOLLOWERS else followers[near][-1]
-            followers[near].append(row)
-            links[row][other] += share**rank
-            links[other][row] += share**rank
-    return links
+def _links(X: np.ndarray, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """The neighbour graph, weighted by the chance that all nearer rows are working rows.
+
+    Link i joins the rows ends[2i] and ends[2i + 1].
+    """
+    n, k = len(X), min(NEIGHBOURS, len(X) - 1)
+    rows, others = np.arange(n).repeat(k), nearest_rows(X, k).ravel()
+    order = others.argsort(kind="stable")
+    late = FOLLOWERS + np.flatnonzero(others[order[FOLLOWERS:]] == others[order[:-FOLLOWERS]])
+    others[order[late]] = rows[order[late - 1]]
+    names = np.minimum(rows, others) * n + np.maximum(rows, others)
+    names, link = np.unique(names, return_inverse=True)
+    weights = np.bincount(link, np.tile([share**rank for rank in range(k)], n))
+    return np.column_stack(np.divmod(names, n)).ravel(), weights
 
 
-def _merge(links: list[dict[int, float]], largest: int) -> list[list[int]]:
-    """Merge the most densely linked clusters for as long as they stay within `largest` rows."""
-    members = [[row] for row in range(len(links))]  # A merged cluster is left empty.
-    queue = [(-weight, a, b) for a, near in enumerate(links) for b, weight in near.items() if a < b]
+@kernel
+def _merge(n: int, ends: np.ndarray, weights: np.ndarray, largest: int) -> np.ndarray:
+    """Merge the most densely linked clusters for as long as they stay within `largest` rows.
+
+    Each merger makes a new cluster, numbered from n. The result is each row's last cluster.
+    """
+    # Each cluster has a list of the ends at which its links arrive. The near end of e is e ^ 1.
+    first, following = np.full(2 * n, -1), np.full(len(ends), -1)
+    for end in range(len(ends)):
+        following[end], first[ends[end ^ 1]] = first[ends[end ^ 1]], end
+    queue = [(-weights[i], ends[2 * i], ends[2 * i + 1]) for i in range(len(weights))]
     heapq.heapify(queue)
+    size, cluster, end_at = np.full(2 * n, 1), np.arange(2 * n), np.full(2 * n, -1)
+    merged = n
     while queue:
         _, a, b = heapq.heappop(queue)
-        if not members[a] or not members[b] or len(members[a]) + len(members[b]) > largest:
+        if cluster[a] != a or cluster[b] != b or size[a] + size[b] > largest:
             continue
-        merged, rows = len(members), members[a] + members[b]
-        members[a], members[b] = [], []
-        near: dict[int, float] = defaultdict(float)
-        for other, weight in (*links[a].items(), *links[b].items()):
-            if members[other]:
-                near[other] += weight
-        links[a], links[b] = {}, {}
-        members.append(rows)
-        links.append(near)
-        for other, weight in near.items():
-            links[other][merged] = weight
-            if len(rows) + len(members[other]) <= largest:
-                heapq.heappush(queue, (-weight / (len(rows) * len(members[other])), other, merged))
-    return [cluster for cluster in members if cluster]
+        size[merged], cluster[a], cluster[b] = size[a] + size[b], merged, merged
+        for end in first[a], first[b]:
+            while end >= 0:
+                other, after = ends[end], following[end]
+                if cluster[other] == other and end_at[other] >= 0:
+                    weights[end_at[other] // 2] += weights[end // 2]  # Two links become one.
+                elif cluster[other] == other:
+                    following[end], first[merged] = first[merged], end
+                    end_at[other], ends[end ^ 1] = end, merged
+                end = after
+        end = first[merged]
+        while end >= 0:
+            other = ends[end]
+            density = weights[end // 2] / (size[merged] * size[other])
+            heapq.heappush(queue, (-density, other, merged))
+            end_at[other], end = -1, following[end]
+        merged += 1
+    for earlier in range(merged - 1, -1, -1):
+        cluster[earlier] = cluster[cluster[earlier]]
+    return cluster[:n]
