@@ -1,9 +1,9 @@
 """Every fast search against brute force."""
 
-import json
 from collections import Counter
 from functools import partial
 from math import inf
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -37,15 +37,18 @@ def assert_worst_likely(search, problem, counts, rule):
     assert found.guess is None if not likely else likely[tuple(found.guess)] == found.errors
 
 
-def test_the_reference_cases(shared):
-    cases = list(map(json.loads, (shared / "cases/small_bounds.jsonl").read_text().splitlines()))
+def test_the_reference_cases():
+    _, *cases = Path(__file__).with_name("exact_bounds.txt").read_text().split("\n\n")
     assert len(cases) == 31
     for case in cases:
-        data = case["X_train"], case["y_train"], case["X_work"]
-        for name, expected in case["errors"].items():
+        *rows, expected = (line.split() for line in case.splitlines())
+        train, work = (np.array([row.split(",") for row in part], int) for part in rows)
+        data = train[:, :2] / 100, train[:, 2], work[:, :2] / 100
+        for name, digits in zip(["complete", "loo", "double", "caused"], expected, strict=True):
             bound = partial(wla.worst_likely_bound, *data, filter=name, ties="none", rng=0)
-            assert [bound(delta=delta).errors for delta in case["deltas"]] == expected
-            assert bound().predictions.tolist() == case["predictions"]
+            found = [bound(delta=delta).errors for delta in (0.05, 0.1, 0.2, 0.25, 0.3, 0.5)]
+            assert found == list(map(int, digits))
+            assert bound().predictions.tolist() == work[:, 2].tolist()
 
 
 @pytest.mark.parametrize(
