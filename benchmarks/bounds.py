@@ -11,21 +11,22 @@ import wla
 from benchmarks.baseline import baseline_bound
 from benchmarks.harness import Result, median_seconds, python_cost
 from wla.data import datasets
+from wla.transductive.neighbours import nearest_rows
 
 DATA = {"Pima": datasets.pima(), "linear cube": datasets.cube_linear(6000, 0)}
 
 # Filter, data, t, w, trials and the target in units. Searches run until they are exact.
 CASES = [
-    ("sampled", "Pima", 200, 15, 1001, 1 / 100),
     ("centred", "Pima", 200, 15, 1001, None),
     ("centred", "Pima", 200, 25, 41, 5),
     ("centred", "Pima", 200, 30, 11, None),
-    ("centred", "Pima", 200, 35, 5, None),
+    ("centred", "Pima", 200, 35, 5, 4),
     ("sampled", "Pima", 200, 30, 41, 10),
     ("sampled", "Pima", 200, 40, 5, None),
-    ("auto", "Pima", 400, 100, 11, 50),
-    ("auto", "linear cube", 5000, 1000, 3, None),
+    ("cells", "Pima", 400, 100, 11, 50),
+    ("cells", "linear cube", 5000, 1000, 3, None),
 ]
+NEIGHBOURS = [(200_000, 3), (40_000, 20), (2000, 384)]
 # The dynamic programme, whose memory is measured too.
 LARGE = [("loo", 500, 100, 5), ("loo", 5000, 1000, 100), ("double", 2000, 200, 50)]
 
@@ -43,9 +44,15 @@ def measure_unit() -> float:
 
 
 def measure(unit: float) -> Iterator[Result]:
+    speed = unit / _seconds("sampled", "Pima", 200, 15, 1001)
+    yield Result("`sampled`, Pima 200/15", speed, "times as fast as the baseline", 400, True)
     for name, data, t, w, trials, target in CASES:
         seconds = _seconds(name, data, t, w, trials)
         yield Result(f"`{name}`, {data} {t}/{w}", seconds / unit, "units", target)
+    for n, columns in NEIGHBOURS:
+        X = np.random.default_rng(0).normal(size=(n, columns))
+        seconds = median_seconds([partial(nearest_rows, X, 3)] * 3)
+        yield Result(f"3 neighbours each, {n:,} rows of {columns}", seconds / unit, "units")
     for name, t, w, target in LARGE:
         for ties in "shared", "independent":
             title = f"`{name}`, linear cube {t}/{w}, {ties} ties"
