@@ -1,8 +1,8 @@
 """The bound by the worst likely assignment."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 from typing import Any
@@ -137,29 +137,50 @@ def bounds_for(
 
     `full` adds the assignment and the model.
     """
-    filter, key = as_filter(filter), draw_key(rng)
+    filter = as_filter(filter)
+    if count is not None or review is not None:
+        problem = problem.asking(count, review)
+    bounds = []
+    for rule, chosen, search, found in searched(
+        problem, filter, deltas, ties, rng, budget, max_fits, assign=full
+    ):
+        extras = {}
+        if full:
+            extras["assignment"] = None if found.guess is None else problem.decode(found.guess)
+            extras["model"] = chosen._model(problem, search)
+        predictions = problem.decode(search.predictions)
+        bounds.append(
+            bound_of(found, search, predictions, rule.delta, chosen.name, count, **extras)
+        )
+    return bounds
+
+
+def searched(
+    problem: Problem,
+    filter: Filter,
+    deltas: Sequence[float],
+    ties: str,
+    rng: np.random.Generator,
+    budget: float | None = None,
+    max_fits: int = MAX_FITS,
+    assign: bool = False,
+) -> Iterator[tuple[Rule, Filter, Search, Found]]:
+    """For each delta: its rule, the filter that did the work, its search and what that found."""
+    key = draw_key(rng)
     rules = [rule_of(delta, ties, key) for delta in deltas]
     if budget is not None and budget != inf:
         check_count("budget", budget)
     check_count("max_fits", max_fits, least=0)
-    if count is not None or review is not None:
-        problem = problem.asking(count, review)
-
-    start, bounds, prepared = rng.bit_generator.state, [], None
-    for rule in rules:
-        chosen = filter._resolve(problem, rule.delta, max_fits)
-        if chosen != prepared:
+    choices = [filter._resolve(problem, rule.delta, max_fits) for rule in rules]
+    start = rng.bit_generator.state if choices.count(choices[0]) < len(choices) else None
+    prepared = None
+    for rule, chosen in zip(rules, choices, strict=True):
+        if chosen is not prepared and chosen != prepared:
             _check_serves(chosen, problem, max_fits)
-            rng.bit_generator.state = start
+            if start is not None:  # Each filter gets the draws that it would get alone.
+                rng.bit_generator.state = start
             prepared, search = chosen, chosen._prepare(problem, rng)
-            predictions = problem.decode(search.predictions)
-        found = search.run(rule, budget, full)
-        bound = bound_of(found, search, predictions, rule.delta, filter=chosen.name, count=count)
-        if full:
-            assignment = None if found.guess is None else problem.decode(found.guess)
-            bound = replace(bound, assignment=assignment, model=chosen._model(problem, search))
-        bounds.append(bound)
-    return bounds
+        yield rule, chosen, search, search.run(rule, budget, assign)
 
 
 def rule_of(delta: Any, ties: Any, key: int) -> Rule:
@@ -169,12 +190,20 @@ def rule_of(delta: Any, ties: Any, key: int) -> Rule:
 
 
 def bound_of(
-    found: Found, search: Search, predictions: np.ndarray, delta: float, filter: str, count: Count
+    found: Found,
+    search: Search,
+    predictions: np.ndarray,
+    delta: float,
+    filter: str,
+    count: Count,
+    assignment: np.ndarray | None = None,
+    model: Any = None,
 ) -> Bound:
     return Bound(
         errors=max(found.errors, 0),
         predictions=predictions,
-        assignment=None,
+        assignment=assignment,
+        model=model,
         exact=found.exact,
         delta=delta,
         filter=filter,

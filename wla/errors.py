@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from math import log10
 from numbers import Integral, Real
 from typing import Any, Literal
@@ -44,17 +45,21 @@ def options_as(style: Style) -> Iterator[None]:
 
 def check_fraction(name: str, value: Any) -> float:
     """`value` as a float strictly between 0 and 1."""
-    if not isinstance(value, Real) or not 0 < float(value) < 1:
+    if not isinstance(value, (float, Real)) or not 0 < float(value) < 1:
         raise InputError(f"{name} must be a number strictly between 0 and 1, not {value!r}")
     # Through its text, so that a float32 0.1 stays the decimal that was typed.
-    fraction = float(str(value)) if isinstance(value, np.floating) else float(value)
+    return _as_meant(float(str(value)) if isinstance(value, np.floating) else float(value))
+
+
+@lru_cache(maxsize=64)
+def _as_meant(fraction: float) -> float:
     short = float(f"{fraction:.6g}")  # What was meant by 1 - 0.9, which floats cannot hold.
     return short if short < 1 and abs(short - fraction) < min(2e-16, 1e-9 * fraction) else fraction
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:
     """`value` as a whole number of at least `least`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 

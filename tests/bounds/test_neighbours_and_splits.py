@@ -6,6 +6,7 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from tests.bounds import naive
@@ -20,6 +21,13 @@ def test_nearest_rows_and_predictions(problem):
         assert problem.nearest(k).tolist() == naive.nearest(X, k)
     judges = [naive.by_distance(X, row, naive.rest(X, work))[0] for row in work]
     assert (problem.predict(problem.labels, problem.work) == problem.labels[judges]).all()
+
+
+@given(problems(t=(2, 7)), st.integers(1, 2))
+def test_lists_of_neighbours_give_the_predictions_of_a_scan(problem, k):
+    scanned = problem.predict(problem.labels, problem.work)
+    problem.nearest(k)
+    assert problem.given is not None or problem.predictions.tolist() == scanned.tolist()
 
 
 def awkward_rows(kind, rng, shape):

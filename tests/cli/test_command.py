@@ -93,7 +93,7 @@ def test_ctrl_c_inside_a_kernel_is_no_failed_cell(wla, monkeypatch):
     def kernel(*arguments, **options):
         raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
 
-    monkeypatch.setattr("wla.study.trial.bounds_for", kernel)
+    monkeypatch.setattr("wla.study.trial.searched", kernel)
     assert wla("filter=loo").refused("interrupted", status=130)
 
 

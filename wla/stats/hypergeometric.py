@@ -35,12 +35,15 @@ def critical_scores(n: int, w: int, delta: float) -> tuple[np.ndarray, np.ndarra
     return critical, needed
 
 
+@lru_cache(maxsize=1024)
 def needed_draws(errors: int, size: int, w: int, delta: float) -> np.ndarray:
     """The u to exceed for 0..w errors on w rows to be likely, given `errors` on `size` others."""
     critical, needed = critical_scores(size + w, w, delta)
     j = np.arange(w + 1)
     room = critical[errors + j] - j
-    return np.select([room > 0, room == 0], [0.0, needed[errors + j]], 1.0)
+    draws = np.where(room == 0, needed[errors + j], room < 0)
+    draws.flags.writeable = False
+    return draws
 
 
 def most_errors(errors: int, size: int, w: int, delta: float, u: float) -> int:

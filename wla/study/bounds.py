@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from wla.errors import InputError
 from wla.study import store
 from wla.study.blocks import Block, Failure, Failures, Outcomes
@@ -18,6 +20,7 @@ class BoundsBlock(Block[Condition]):
     setting: Setting
 
     def steps(self, outcomes: Outcomes, failures: Failures) -> Iterator[None]:
+        _keep_freed_memory()
         methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
         for condition, span in self.trials.items():
             methods[condition.method].append((condition, span))
@@ -34,6 +37,15 @@ class BoundsBlock(Block[Condition]):
 
     def own_modules(self) -> Iterable[str]:
         return {name for c in self.trials for name in c.definition.get("code", ())}
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Spares each trial the page faults of getting its tables' memory back from the system.
+
+    glibc keeps up to twice the largest block that it has freed, if that was under 32 MB.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def _run(trial: Trial, due: list[Condition], outcomes: Outcomes, failures: Failures) -> None:

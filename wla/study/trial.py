@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wla.bound import bounds_for
+from wla.bound import searched
 from wla.errors import InputError
 from wla.study.design import Component, Method, Setting, digest
 from wla.transductive.problem import Problem, pose
@@ -38,19 +38,15 @@ class Trial:
     def run(self, method: Method, deltas: Sequence[float]) -> list[Outcome]:
         """The outcome of a filter at each delta, whatever other methods have run on this trial."""
         name, filter = method.component.name, method.component.value
-        bounds = bounds_for(
-            self._problem, filter, deltas, ties=method.ties, rng=self.rng(method), **method.limits
-        )
-        return [
-            # Some filters bound a classifier of their own, so each bound brings its predictions.
-            Outcome(
-                self.errors(bound.predictions, self.work),
-                int(bound.errors),
-                int(bound.exact),
-                name if bound.filter == filter.name else bound.filter,
-            )
-            for bound in bounds
-        ]
+        outcomes, counted = [], None
+        for _, chosen, search, found in searched(
+            self._problem, filter, deltas, method.ties, self.rng(method), **method.limits
+        ):
+            if search.predictions is not counted:  # Some filters bound a classifier of their own.
+                counted, errors = search.predictions, self.errors(search.predictions, self.work)
+            used = name if chosen is filter or chosen.name == filter.name else chosen.name
+            outcomes.append(Outcome(errors, max(int(found.errors), 0), int(found.exact), used))
+        return outcomes
 
     def rng(self, method: Method) -> np.random.Generator:
         """The randomness that belongs to one method on this trial."""

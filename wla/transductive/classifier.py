@@ -51,6 +51,9 @@ class NearestNeighbour(Classifier):
     def predict(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
         return labels[self._nearest(np.flatnonzero(held), np.flatnonzero(~held))]
 
+    def without(self, labels: np.ndarray, held: np.ndarray, asked: np.ndarray) -> Trained:
+        return Trained(None, labels[self._nearest(asked, (~held).nonzero()[0])])
+
     def confidence(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
         """From 0, where another class is as near as the nearest, to 1."""
         rows, present = np.flatnonzero(held), np.unique(labels[~held])

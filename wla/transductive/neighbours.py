@@ -60,7 +60,8 @@ class _Scan:
         self.X, self.among, self.k = X, among, k
 
     def nearest(self, rows: np.ndarray) -> np.ndarray:
-        best = np.full((len(rows), self.k), np.inf)
+        best = np.empty((len(rows), self.k))
+        best.fill(np.inf)
         nearest, slab = np.zeros(best.shape, np.int64), slice(0, FIRST_SLAB)
         while slab.start < len(self.among):
             floors = self.floors(rows, slab)

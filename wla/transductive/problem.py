@@ -1,9 +1,11 @@
 """The rows to be bounded. A problem never holds the working labels."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -68,7 +70,7 @@ class Problem:
 
     @property
     def train(self) -> np.ndarray:
-        return np.flatnonzero(self.labels != UNKNOWN)
+        return (self.labels != UNKNOWN).nonzero()[0]
 
     @cached_property
     def X(self) -> np.ndarray:
@@ -90,8 +92,19 @@ class Problem:
         if self.given is not None:
             return Trained(None, self.given)
         if not self._trained:
-            self._trained.append(self.classifier.on_all_labels(self.labels, self.work))
+            self._trained.append(
+                self._read_from_lists() or self.classifier.on_all_labels(self.labels, self.work)
+            )
         return self._trained[0]
+
+    def _read_from_lists(self) -> Trained | None:
+        """1-NN's predictions, if the neighbours found so far show them all."""
+        if self._nearest is None or self.X is not self.rows:
+            return None
+        lists = self.labels[self._nearest.take(self.work, axis=0)].tolist()
+        with suppress(StopIteration):
+            return Trained(None, np.array([next(filter(UNKNOWN.__ne__, near)) for near in lists]))
+        return None
 
     @property
     def predictions(self) -> np.ndarray:
@@ -107,7 +120,7 @@ class Problem:
     def predict(self, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
         """The classifier's predictions for the rows numbered `held`, trained on all the others."""
         mask = self.mask(held)
-        return self.classifier.predict(labels, mask)[np.cumsum(mask)[held] - 1]
+        return self.classifier.predict(labels, mask)[mask.cumsum()[held] - 1]
 
     def mask(self, rows: np.ndarray) -> np.ndarray:
         mask = np.zeros(self.n, bool)
@@ -161,7 +174,7 @@ def pose(
     # These depend on the split, so they must not change the number of classes that `auto` reads.
     unlisted = [label for label in dict.fromkeys(given or ()) if label not in classes]
     code = {label: index for index, label in enumerate(classes + unlisted)}.__getitem__
-    labels = np.array([*map(code, known), *[UNKNOWN] * w])
+    labels = np.fromiter(chain(map(code, known), repeat(UNKNOWN, w)), np.int64, t + w)
 
     order = rng.permutation(t + w)
     rows = take(rows, order)
@@ -171,7 +184,7 @@ def pose(
     return Problem(
         rows,
         labels=labels[order],
-        work=np.argsort(order)[t:],
+        work=order.argsort()[t:],
         classes=classes,
         estimator=estimator,
         given=None if given is None else np.array([*map(code, given)]),

@@ -50,7 +50,7 @@ def stack(train: Any, work: Any) -> Any:
 def take(rows: Any, positions: np.ndarray) -> Any:
     """The rows at `positions`."""
     if isinstance(rows, np.ndarray):
-        return np.ascontiguousarray(rows[positions])
+        return np.asarray(rows).take(positions, axis=0)
     if isinstance(rows, list):
         return [rows[position] for position in positions]
     if is_sparse(rows):

@@ -118,7 +118,9 @@ def _tabulate(
                 link += 1
         links[depth + 1], settled[row] = link, 1
 
-    ceilings = np.zeros((ceiling(w + 1, 0), width), narrow)
+    ceilings = np.empty((ceiling(w + 1, 0), width), narrow)
+    for split in range(width):
+        ceilings[0, split] = 0
     for depth in range(w - 1, -1, -1):
         predicted, rows = predictions[order[depth]], w - depth
         for split in range(width):

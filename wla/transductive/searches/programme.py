@@ -7,7 +7,8 @@ combined. With two judges the graph has cycles, but its connected groups part th
 
 from dataclasses import dataclass
 from functools import reduce
-from math import comb
+from itertools import pairwise
+from math import comb, log
 
 import numpy as np
 
@@ -33,14 +34,12 @@ class ProgrammeSearch:
     """A row's scope is the row and its `judges` nearest rows. A step tallies a group of scopes."""
 
     def __init__(self, problem: Problem, judges: int) -> None:
-        scopes = np.empty((problem.n, 1 + judges), np.int64)
-        scopes[:, 0], scopes[:, 1:] = np.arange(problem.n), problem.nearest(judges)
         self.predictions, self.splits = problem.predictions, comb(problem.n, problem.w)
         self._n, self._work = problem.n, problem.work
         predicted = np.full(problem.n, UNKNOWN)
-        predicted[problem.work] = problem.predictions
+        predicted[problem.work] = self.predictions
         self._rows = ScoredRows(problem.labels, predicted, len(problem.classes))
-        self._open, self._settled_score = _set_aside(scopes, problem.labels)
+        self._open, self._settled_score = _set_aside(problem.nearest(judges), problem.labels)
         self._solved: dict[tuple[int, float], tuple[Programme, Tally | None]] = {}
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
@@ -145,11 +144,18 @@ class Programme:
         return _list_outcomes(scopes, labels, unknown, self._rows.predicted, self._rows.n_classes)
 
     def _groups(self, scopes: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
-        """The scopes in groups that share no unknown label."""
+        """The scopes in groups that share no unknown label. Tiny ones are listed together."""
         group = _group_of(scopes, labels)
-        order = np.argsort(group, kind="stable")
-        scopes, ends = scopes[order], (np.flatnonzero(np.diff(group[order])) + 1).tolist()
-        return [scopes[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True)]
+        order = group.argsort(kind="stable")
+        scopes, group = scopes.take(order, axis=0), group[order]
+        ends = [*((group[1:] != group[:-1]).nonzero()[0] + 1).tolist(), len(scopes)]
+        # Each unknown row heads one scope, so this counts those before each place.
+        unknown = [0, *(labels[scopes[:, 0]] == UNKNOWN).cumsum().tolist()]
+        cuts = [0]
+        for start, end in pairwise(ends):
+            if unknown[end] - unknown[cuts[-1]] > log(LISTED / 4, self._rows.n_classes):
+                cuts.append(start)
+        return [scopes[start:end] for start, end in pairwise([*cuts, len(scopes)])]
 
     def _branches(self, scopes: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
         """`labels` with each class in turn on a central row of a connected group."""
@@ -167,16 +173,17 @@ def _score(scopes: np.ndarray, scope: int, labels: np.ndarray) -> bool:
 
 
 @kernel
-def _set_aside(scopes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, int]:
+def _set_aside(nearest: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, int]:
     """The scopes that hold an unknown label, and the total score of the others."""
-    kept, count, score = np.empty_like(scopes), 0, 0
-    for scope in range(len(scopes)):
-        unsettled = False
-        for place in range(scopes.shape[1]):
-            kept[count, place] = scopes[scope, place]
-            unsettled |= labels[scopes[scope, place]] == UNKNOWN
+    n, judges = nearest.shape
+    kept, count, score = np.empty((n, 1 + judges), np.int64), 0, 0
+    for row in range(n):
+        kept[count, 0], unsettled = row, labels[row] == UNKNOWN
+        for judge in range(judges):
+            kept[count, 1 + judge] = nearest[row, judge]
+            unsettled |= labels[nearest[row, judge]] == UNKNOWN
+        score += not unsettled and _score(kept, count, labels)
         count += unsettled
-        score += not unsettled and _score(scopes, scope, labels)
     return kept[:count], score
 
 

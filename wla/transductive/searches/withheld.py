@@ -34,16 +34,18 @@ class WithheldSearch:
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         needed = needed_draws(self.withheld_errors, self.withheld, len(self.verdicts), rule.delta)
-        affordable = int((needed < rule.u).sum()) - 1
+        affordable = int(np.count_nonzero(needed < rule.u)) - 1
 
-        same = np.flatnonzero(self.predictions == self.verdicts)
-        other = np.flatnonzero(self.predictions != self.verdicts)
+        agree = self.predictions == self.verdicts
+        [same], [other] = agree.nonzero(), (~agree).nonzero()
         for errors in range(len(other) + min(affordable, len(same)), -1, -1):
             for kind in _kinds(errors, affordable, len(same), len(other)):
                 guesses = float(min(self._count(len(same), len(other), *kind), MANY))
-                wins = best_draw_passes(rule.key, np.array(kind), guesses, needed[sum(kind)])
-                if wins if rule.independent else guesses:
-                    return Found(errors, self._guess(same, other, *kind))
+                if guesses and (
+                    not rule.independent
+                    or best_draw_passes(rule.key, np.array(kind), guesses, needed[sum(kind)])
+                ):
+                    return Found(errors, self._guess(same, other, *kind) if assign else None)
         return Found(-1)
 
     def _count(self, same: int, other: int, flipped: int, right: int, third: int) -> int:
