@@ -24,7 +24,9 @@ def measure(unit: float) -> Iterator[Result]:
     yield Result(f"{name}, memory", large.megabytes / small.megabytes, "times", target=20)
     with tempfile.TemporaryDirectory() as folder:
         long, wide = (_cost(_numbers(Path(folder), *size)) for size in [(40_000, 20), (1_980, 384)])
-    yield Result("certify 40,000 labelled rows of 20 numbers", long.seconds / unit, "units", 50)
+    yield Result(
+        "certify 40,000 labelled rows of 20 numbers", long.seconds / unit, "units", target=50
+    )
     yield Result("certify 2,000 rows of 384 numbers", wide.seconds / unit, "units", target=15)
 
 
