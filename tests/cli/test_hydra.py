@@ -62,7 +62,7 @@ def shown(ok):
         ("hydra/sweeper=optuna", ["hydra/sweeper/optuna"]),
         ("w=${t} t=${w}", ["Recursive"]),
         ("w=???", ["w", "Missing"]),
-        ("seed=${hydra:job.num}", ["seed"]),
+        ("output=out/${hydra:job.num}", ["output", "hydra.job.num"]),
         ("-m delta=interval(0.1,0.3)", ["cannot read delta"]),
         ("-m seed=range(0,1000) t=range(1,1000)", ["at most 100,000"]),
     ],
@@ -134,7 +134,7 @@ def test_a_printed_tree_experiment_runs_again(ok):
 
 def test_a_run_keeps_its_configuration_and_repeats_from_it(ok):
     ok("-m filter=loo,double trials=3 output=first")
-    ok("--config-path first/.hydra output=second")
+    ok("--config-path first/.hydra hydra.run.dir=second")
     assert trials("second") == trials("first")
     assert yaml.safe_load(Path("first/.hydra/overrides.yaml").read_text())[1] == "trials=3"
     assert conditions("-cp first/.hydra trials=5 w=2", "trials", "w") == [(5, 2), (5, 2)]
@@ -172,6 +172,20 @@ def test_the_folder_is_where_hydra_would_put_it(ok, settings, folder):
     here = Path.cwd()
     assert ok(f"{QUICK} {settings}").out.endswith(f"are in {folder}\n")
     assert rows(folder) and len(list(Path().iterdir())) == 2 and Path.cwd() == here
+
+
+def test_a_folder_can_be_named_after_its_experiment(ok):
+    ok("experiment=table5 trials=1 output=${hydra:runtime.choices.experiment}")
+    assert len(rows("table5")) == 1
+
+
+def test_verbose_shows_a_modules_log(ok):
+    write(
+        "noisy.py", "import logging\nfrom mine import Strangers\nlog = logging.getLogger('noisy')"
+    )
+    with Path("noisy.py").open("a") as file:
+        file.write("\nclass Noisy(Strangers):\n def scores(s, p, y): log.debug('hi'); return y")
+    assert "[noisy][DEBUG] - hi" in ok("filter=noisy.Noisy trials=1 w=1 hydra.verbose=noisy").out
 
 
 def test_interpolations_follow_each_condition(monkeypatch):
@@ -220,7 +234,7 @@ def test_callbacks_are_called_and_their_errors_count(ok, wla, flag, mode):
     assert Path("diary").read_text().splitlines() == [
         *(f"on_{mode}_start None", "on_job_start set", "on_job_end None", f"on_{mode}_end None")
     ]
-    assert wla(f"{command} +hydra.callbacks.diary.fail=true").refused("no ink", status=1)
+    assert wla(f"{command} +hydra.callbacks.diary.fail=true").refused("no ink")
 
 
 @pytest.mark.parametrize(

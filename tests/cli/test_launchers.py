@@ -73,6 +73,20 @@ def test_a_launcher_runs_the_trees_in_batches_and_only_what_is_missing(ok, monke
     ok(f"experiment=trees splits=2 data_dir=. output=out {here}")
 
 
+def test_slurm_is_asked_for_one_array_of_jobs(wla, monkeypatch):
+    """Against a stand-in for `sbatch`, which keeps the script and turns it down."""
+    for name in ("srun", "sbatch"):
+        write(f"bin/{name}", '#!/bin/sh\ncp "$1" asked; echo no such partition >&2; exit 1')
+        Path("bin", name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("bin").resolve()), prepend=":")
+    slurm = "hydra/launcher=submitit_slurm hydra.launcher.partition=short"
+    ran = wla(f"-m filter=loo w=2,3,4 trials=2 {slurm}")
+    assert ran.status == 2 and "no such partition" in ran.err.splitlines()[-1]
+    assert {"#SBATCH --array=0-2%3", "#SBATCH --partition=short"} <= {
+        *Path("asked").read_text().splitlines()
+    }
+
+
 @pytest.mark.parametrize(("count", "sizes"), [(1, [6]), (4, [1, 2, 1, 2]), (9, [1] * 6)])
 def test_each_block_goes_to_one_job(count, sizes, monkeypatch):
     blocks = list(Bounds(study_of("-m filter=loo w=2,3 trials=3000")).blocks())

@@ -131,10 +131,12 @@ def test_a_primary_config_extends_ours_or_stands_alone():
     assert conditions("-cd own -cn alone.yaml filter=loo w=4", *keys) == [("rings", "loo", "", 4)]
 
 
-def test_a_config_group_of_the_users_own_is_swept():
+def test_a_config_group_of_the_users_own_is_swept(wla):
     write("own/size/small.yaml", f"{GLOBAL}{{t: 10, w: 2}}")
     write("own/size/large.yaml", f"{GLOBAL}{{t: 50, w: 5}}")
     assert conditions("-cd own -m +size=small,large", "t", "w") == [(10, 2), (50, 5)]
+    command = "-cd own -m +size=small,large output=${hydra:runtime.choices.size}"
+    assert wla(command).refused("choices.size", "no single value")
 
 
 def test_a_file_that_names_another_filter_is_labelled_so_and_yields_to_the_command():

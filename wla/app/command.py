@@ -8,10 +8,9 @@ from typing import Any
 
 from hydra._internal.config_loader_impl import get_overrides_dirname
 from hydra._internal.hydra import Hydra
-from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.types import Override, OverrideType
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import MISSING, DictConfig, OmegaConf
 
 from wla.app import overrides
 from wla.app.components import GROUPS, NAME
@@ -59,7 +58,7 @@ class Command:
         # Every setting of Hydra's, beside the settings of the condition that was loaded last.
         self.config = self._compose()
         self._loaded: Config = {}
-        HydraConfig.instance().cfg = self.config  # type: ignore[assignment]
+        OmegaConf.register_new_resolver("hydra", self._setting, replace=True)
         self.multirun = flags.multirun or self.config.hydra.mode == RunMode.MULTIRUN
         self._check()
 
@@ -117,6 +116,13 @@ class Command:
         self._loaded = config
         return self.config
 
+    def note_choices(self, choices: Config) -> None:
+        """A user's own config group has no one choice to refer to, if conditions differ in it."""
+        known = self.config.hydra.runtime.choices
+        for group in choices.keys() - GROUPS - {"experiment"}:
+            if OmegaConf.is_missing(known, group) or known.get(group) != choices[group]:
+                known[group] = MISSING
+
     def resolved(self, config: Config) -> Config:
         """With interpolations such as `${w}` filled in."""
         if "${" not in repr(config) and "???" not in repr(config):
@@ -140,9 +146,15 @@ class Command:
             configs = configs[:1]  # It does not depend on the condition.
         with plain_errors():
             folders = {OmegaConf.select(self.load(c), key, throw_on_missing=True) for c in configs}
-        if outputs and outputs != folders:
+        if "output" in self.typed and outputs - folders:
             raise InputError(f"give output= or {key}=, not both: each names the run's folder")
         return folders
+
+    def _setting(self, key: str) -> Any:
+        """For `${hydra:KEY}`. Hydra's own resolver gives None for what it does not know."""
+        if (value := OmegaConf.select(self.config.hydra, key, default=MISSING)) == MISSING:
+            raise ValueError(f"hydra.{key} has no single value in this study")
+        return value
 
     def _compose(self) -> DictConfig:
         for override in self.for_hydra.get("hydra/launcher", ()):
@@ -156,6 +168,8 @@ class Command:
             style = config.hydra.job.config.override_dirname
             config.hydra.job.override_dirname = get_overrides_dirname(typed, **style)
         OmegaConf.set_struct(config, False)
+        for name in self.experiment:
+            config.hydra.runtime.choices.experiment = self.sources.title(name)
         return config
 
     def _check(self) -> None:

@@ -8,10 +8,9 @@ import copy
 import pickle
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -20,7 +19,7 @@ from typing import Any
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobReturn, JobStatus
+from hydra.core.utils import JobReturn
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
@@ -39,43 +38,50 @@ ORDERS = "jobs"
 Result = Failures | BaseException
 
 
-def launch(
-    blocks: list[Block], *, config: DictConfig, callbacks: Any, folder: Path, count: int | None
-) -> Failures:
-    """Have the launcher in `config` compute `blocks`, in about `count` jobs."""
-    jobs = deal(blocks, count)
-    name = f"hydra/launcher={config.hydra.runtime.choices['hydra/launcher']}"
-    context = HydraContext(_SameConfig(), callbacks)  # type: ignore[arg-type]
-    with plain_errors():
-        launcher = Plugins.instance().instantiate_launcher(
-            context, partial(_work, folder, sys.path.copy()), config
-        )
-        numbers: Any = range(len(jobs))
-        size = config.hydra.sweeper.max_batch_size
-        batches: Any = list(BasicSweeper.split_overrides_to_chunks(numbers, size))
-    (folder / ORDERS).mkdir(exist_ok=True)
-    try:
-        for number, job in enumerate(jobs):
-            with atomic(_order(folder, number)) as temporary:
-                temporary.write_bytes(pickle.dumps([block.packed() for block in job]))
-        results = [result for batch in batches for result in _results(launcher, batch, name)]
-    finally:
-        for number in numbers:
-            _order(folder, number).unlink(missing_ok=True)
-        for path in (*(folder / ORDERS).iterdir(), folder / ORDERS):
-            with suppress(OSError):  # Unless a job left a log there.
-                path.rmdir()
+class Launcher:
+    """The launcher that `config` chooses, for a study in `folder`. `count` is the key `jobs`."""
 
-    failures: Failures = {}
-    for number, (job, result) in enumerate(zip(jobs, results, strict=True)):
-        if isinstance(result, BaseException):
-            why = f"job {number} of {name} failed: {type(result).__name__}: {one_line(result)}"
-            members = [member for block in job for member in block.trials]
-            if not all(isinstance(member, Condition) for member in members):
-                raise LostWorkers(why)  # The tree experiment is reported whole, or not at all.
-            result = {member.key: Failure(why, bad_input=False) for member in members}
-        failures = result | failures
-    return failures
+    def __init__(self, config: DictConfig, callbacks: Any, folder: Path, count: int | None) -> None:
+        self._folder, self._count = folder, count
+        self._name = f"hydra/launcher={config.hydra.runtime.choices['hydra/launcher']}"
+        self._batch_size = config.hydra.sweeper.max_batch_size
+        context = HydraContext(_SameConfig(), callbacks)  # type: ignore[arg-type]
+        task = partial(_work, folder, sys.path.copy())
+        with plain_errors():
+            self._launcher = Plugins.instance().instantiate_launcher(context, task, config)
+
+    def run(self, blocks: list[Block]) -> Failures:
+        jobs = deal(blocks, self._count)
+        numbers: Any = range(len(jobs))
+        batches: Any = BasicSweeper.split_overrides_to_chunks(numbers, self._batch_size)
+        if sys.stderr.isatty():
+            print(f"{self._name} has {len(jobs)} jobs, for {self._folder}", file=sys.stderr)
+        with _orders(self._folder, jobs):
+            results = [result for batch in batches for result in self._results(batch)]
+        failures: Failures = {}
+        for number, result in enumerate(results):
+            if isinstance(result, BaseException):
+                why = f"job {number} of {self._name} failed: {type(result).__name__}: "
+                result = _all_failed(jobs[number], why + one_line(result))
+            failures = result | failures
+        return failures
+
+    def _results(self, numbers: range) -> list[Result]:
+        """A launcher gives up at the first job that dies. The others are seen through here."""
+        try:
+            return [*map(_result, self._launcher.launch([[] for _ in numbers], numbers[0]))]
+        except BrokenExecutor as error:  # joblib has ended every job, so each gets a turn alone.
+            if len(numbers) == 1:
+                return [error]
+            return [result for n in numbers for result in self._results(range(n, n + 1))]
+        except KeyboardInterrupt as error:
+            for job in _submitted(error):
+                job.cancel(check=False)
+            raise
+        except Exception as error:
+            if not (jobs := _submitted(error)):
+                raise InputError(f"{self._name} cannot run the jobs: {one_line(error)}") from None
+            return [*map(_awaited, jobs)]
 
 
 def deal(blocks: list[Block], count: int | None) -> list[list[Block]]:
@@ -92,22 +98,28 @@ def _split(blocks: list[Block], parts: int) -> list[list[Block]]:
     return [blocks[i * len(blocks) // parts : (i + 1) * len(blocks) // parts] for i in range(parts)]
 
 
-def _results(launcher: Any, numbers: range, name: str) -> list[Result]:
-    """A launcher gives up at the first job that dies. The others are seen through here."""
+@contextmanager
+def _orders(folder: Path, jobs: list[list[Block]]) -> Iterator[None]:
+    """Each job's blocks, in a file of its own while the jobs run."""
+    (folder / ORDERS).mkdir(exist_ok=True)
     try:
-        return [*map(_result, launcher.launch([[] for _ in numbers], numbers[0]))]
-    except BrokenExecutor as error:  # joblib has ended every job, so each gets a turn alone.
-        if len(numbers) == 1:
-            return [error]
-        return [result for n in numbers for result in _results(launcher, range(n, n + 1), name)]
-    except KeyboardInterrupt as error:
-        for job in _submitted(error):
-            job.cancel(check=False)
-        raise
-    except Exception as error:
-        if not (jobs := _submitted(error)):
-            raise InputError(f"{name} cannot run the jobs: {one_line(error)}") from None
-        return [*map(_awaited, jobs)]
+        for number, job in enumerate(jobs):
+            with atomic(_order(folder, number)) as temporary:
+                temporary.write_bytes(pickle.dumps([block.packed() for block in job]))
+        yield
+    finally:
+        for number in range(len(jobs)):
+            _order(folder, number).unlink(missing_ok=True)
+        for path in (*(folder / ORDERS).iterdir(), folder / ORDERS):
+            with suppress(OSError):  # Unless a job left a log there.
+                path.rmdir()
+
+
+def _all_failed(job: list[Block], why: str) -> Failures:
+    members = [member for block in job for member in block.trials]
+    if not all(isinstance(member, Condition) for member in members):
+        raise LostWorkers(why)  # The tree experiment is reported whole, or not at all.
+    return {member.key: Failure(why, bad_input=False) for member in members}
 
 
 def _submitted(error: BaseException) -> Sequence[Any]:
@@ -126,7 +138,6 @@ def _awaited(job: Any) -> Result:
 
 
 def _result(returned: JobReturn) -> Result:
-    assert returned.status != JobStatus.UNKNOWN
     return returned._return_value  # The public property would print a line and raise.
 
 
@@ -141,7 +152,6 @@ def _work(folder: Path, path: list[str], config: DictConfig) -> Failures:
     return runner.work(map(pickle.loads, packed), folder)
 
 
-@dataclass
 class _SameConfig:
     """Stands in for Hydra's config loader, since a job's blocks already say all that it does."""
 

@@ -6,7 +6,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,7 @@ from wla import reports
 from wla.app import assemble, flags
 from wla.app.command import Command
 from wla.app.experiments import PLACE_KEYS, expand
-from wla.app.launch import launch
+from wla.app.launch import Launcher
 from wla.app.session import plain_errors, session
 from wla.errors import InputError, check_count
 from wla.files import write_text
@@ -89,29 +88,36 @@ class Request:
     def run(self) -> Outcome:
         command, folder = self._command, self.folder.absolute()  # A job may change directory.
         config = self._hydra_config(folder)
-        with plain_errors():
-            callbacks = Callbacks(config)
-            configure_log(config.hydra.hydra_logging, config.hydra.verbose)
         event = "on_multirun" if command.multirun else "on_run"
+        told: dict[str, Any] = {"config": config, "config_name": command.name}
         with _made(self.folder):
-            getattr(callbacks, f"{event}_start")(config=config, config_name=command.name)
+            with plain_errors():
+                logs, verbose = config.hydra.hydra_logging, config.hydra.verbose
+                configure_log(None if verbose and logs.root is None else logs, verbose)
+                callbacks = Callbacks(config)
+                getattr(callbacks, f"{event}_start")(**told)
             if command.launcher:
-                jobs = self._place["jobs"]
-                how = {"config": config, "callbacks": callbacks, "folder": folder, "count": jobs}
-                outcome, more = self._study(folder, delegate=partial(launch, **how)), {}
+                launcher = Launcher(config, callbacks, folder, self._place["jobs"])
+                outcome = self._study(folder, launcher.run)
             else:
                 context = HydraContext(command.hydra.config_loader, callbacks)
                 where = folder if config.hydra.job.chdir else self.folder
-                job = run_job(lambda _: self._study(where), config, "hydra.run.dir", None, context)
+                with plain_errors():  # The study's own errors come back as the job's value.
+                    job = run_job(
+                        lambda _: self._study(where), config, "hydra.run.dir", None, context
+                    )
                 if isinstance(outcome := job._return_value, Exception):
                     raise outcome
-                more = {} if command.multirun else {"job_return": job}
-        getattr(callbacks, f"{event}_end")(config=config, config_name=command.name, **more)
+                told |= {} if command.multirun else {"job_return": job}
+        with plain_errors():
+            getattr(callbacks, f"{event}_end")(**told)
         return outcome
 
-    def _study(self, folder: Path, **options: Any) -> Outcome:
+    def _study(self, folder: Path, delegate: runner.Delegate | None = None) -> Outcome:
         workers, scheduler = self._place["workers"], self._place["scheduler"]
-        manifest = runner.run(self.study, folder, workers=workers, scheduler=scheduler, **options)
+        manifest = runner.run(
+            self.study, folder, workers=workers, scheduler=scheduler, delegate=delegate
+        )
         with store.lock(folder):
             self._save_config(folder)
             return Outcome(manifest, reports.build(folder))
@@ -144,7 +150,7 @@ class Request:
         launcher, place = self._command.launcher, self._place
         if place["jobs"] is not None:
             check_count("jobs", place["jobs"])
-            if not launcher:
+            if not launcher and "jobs" in self._command.typed:
                 raise InputError("jobs= needs hydra/launcher=; for processes here, give workers=")
         for key in ("workers", "scheduler"):
             if launcher and place[key] not in (None, 1):

@@ -71,6 +71,7 @@ class _Base:
         if missing := [group for group, option in composed.choices.items() if option == "???"]:
             options = ", ".join(sources.options(missing[0].partition("@")[0]))
             raise InputError(f"{command.name} needs {missing[0]}=; choose from {options}")
+        command.note_choices(composed.choices)
         own = {key: v for key, v in composed.config.items() if key not in (*FILE_KEYS, "hydra")}
         config, originals = defaults() | own, {}
         typed = {override.key_or_group: override for override in given if not override.package}

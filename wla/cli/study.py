@@ -37,7 +37,7 @@ def _run(given: Namespace) -> int:
     except OSError as error:
         cause = error.strerror or error
         return fail(f"cannot write to {folder}: {cause}{_how_to_continue(folder)}", 1)
-    except (runner.StudyFailed, UserWarning) as error:  # The warning is of a callback that failed.
+    except runner.StudyFailed as error:
         return fail(error, 1)
     for name, notes in outcome.manifest["notes"].items():
         print(*(f"{name}: {note}" for note in notes), sep="\n", file=sys.stderr)
