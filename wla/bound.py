@@ -207,7 +207,7 @@ def bound_of(
         exact=found.exact,
         delta=delta,
         filter=filter,
-        note=f"{_note(found, search, delta)} {found.note}".strip(),
+        note=_note(found, search, delta),
         empty=found.errors < 0,
         count=count,
         review=found.review,
@@ -250,6 +250,8 @@ def _note(found: Found, search: Search, delta: float) -> str:
             "No guess at the working labels is likely. That happens by chance at most delta of "
             "the time, and otherwise means that the working rows are unlike the training rows."
         )
+    if found.note:
+        return found.note
     rows = len(search.predictions) - (0 if found.review is None else len(found.review))
     if found.errors == rows > 0 and cutoff(delta, search.splits) == 0:
         splits = "1 split" if search.splits == 1 else f"{rounded(search.splits)} splits"

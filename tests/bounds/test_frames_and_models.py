@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -10,9 +11,15 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import BaggingClassifier, RandomForestClassifier, VotingClassifier
+from sklearn.ensemble import (
+    BaggingClassifier,
+    RandomForestClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SelectFromModel
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
@@ -177,12 +184,16 @@ def test_a_model_that_needs_dense_rows_still_gets_them():
 def test_float_labels_weigh_the_class_that_is_named():
     model = LogisticRegression(class_weight={1.0: 50, 2.0: 1})
     assert (same_as_alone(model, X, y + 1.0, X_work).predictions == 1).mean() > 0.5
+    same_as_alone(model, X, [(1, 2.0)[label] for label in y], X_work)
 
 
 @pytest.mark.parametrize("names", [(0.5, 1.5), ((0, 1), (1, 0)), (1, "1")], ids=repr)
 def test_labels_that_scikit_learn_refuses_come_back_as_they_were(names):
     result = bound(X, [names[label] for label in y], X_work, estimator=GaussianNB())
     assert result.predictions.tolist() == [names[k] for k in GaussianNB().fit(X, y).predict(X_work)]
+    assert result.model.predict(X_work).tolist() == result.predictions.tolist()
+    with pytest.raises(ValueError, match="class_weight needs"):
+        bound(X, [names[k] for k in y], X_work, estimator=LogisticRegression(class_weight={1: 9}))
 
 
 def test_the_model_is_the_callers_own_fit():
@@ -217,12 +228,21 @@ PIPELINE = Pipeline([("model", GaussianNB())])
         VotingClassifier([("a", GaussianNB()), ("b", BaggingClassifier(FROZEN))]),
         GridSearchCV(PIPELINE, {"model": [GaussianNB(), FROZEN]}),
         GridSearchCV(PIPELINE, [{"model": (make_pipeline(FROZEN),)}]),
-        make_pipeline(FunctionTransformer(FITTED.predict_proba), GaussianNB()),
+        make_pipeline(SelectFromModel(FITTED, prefit=True), GaussianNB()),
+        *(
+            make_pipeline(FunctionTransformer(function), GaussianNB())
+            for function in [
+                FITTED.predict_proba,
+                make_pipeline(FunctionTransformer(), FITTED).predict_proba,
+                lambda X: FITTED.predict_proba(X),
+                partial(lambda X, model: model.predict_proba(X), model=FROZEN),
+            ]
+        ),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_frozen_step_is_refused_at_any_depth(estimator):
-    with pytest.raises(ValueError, match=r"frozen (Logistic|Standard).* unfitted .*predictions="):
+    with pytest.raises(ValueError, match=r"frozen \w+, .* unfitted .*predictions="):
         bound(X, y, X_work, estimator=estimator)
 
 
@@ -245,3 +265,53 @@ def test_the_seed_reaches_randomness_in_a_grid_or_a_splitter(estimator):
     assert (a.model.predict_proba(probe) == b.model.predict_proba(probe)).all()
     assert (a.model.predict_proba(probe) != c.model.predict_proba(probe)).any()
     assert repr(estimator) == before
+
+
+def test_a_step_that_was_fitted_without_labels_may_be_called():
+    scale = FunctionTransformer(StandardScaler().fit(np.vstack([X, X_work])).transform)
+    same_as_alone(make_pipeline(scale, GaussianNB()), X, y, X_work)
+
+
+def test_a_stack_of_models_is_a_classifier_with_confidence():
+    stack = StackingClassifier([("a", GaussianNB())], cv=2)
+    assert bound(X, y, X_work, estimator=stack, review=3).note == ""
+
+
+def test_folds_that_serve_one_fit_are_refused():
+    with pytest.raises(ValueError, match="give a splitter"):
+        bound(X, y, X_work, estimator=GridSearchCV(GaussianNB(), {}, cv=ShuffleSplit().split(X)))
+
+
+def test_a_frame_without_names_is_read_by_position():
+    result = bound(named(pd.DataFrame, X), y, pd.DataFrame(X_work * SCALE))
+    assert result.predictions.tolist() == bound(X * SCALE, y, X_work * SCALE).predictions.tolist()
+
+
+@pytest.mark.parametrize(
+    ("frame", "codes"),
+    [
+        (
+            lambda names: pl.DataFrame({"name": names}, {"name": pl.Categorical}),
+            lambda frame: frame["name"].to_physical().to_list(),
+        ),
+        (
+            lambda names: pa.table({"name": pa.array(names).dictionary_encode()}),
+            lambda frame: frame["name"].combine_chunks().indices.to_pylist(),
+        ),
+    ],
+    ids=["polars", "arrow"],
+)
+def test_codes_of_categories_do_not_follow_the_callers_order(frame, codes):
+    numbers = np.random.default_rng(0).permutation(52).tolist()
+    names = [f"{number:02}" for number in numbers]
+    assert codes(rows.stack(*rows.matched(frame(names[:40]), frame(names[40:])))) == numbers
+
+
+@pytest.mark.parametrize("train", LIBRARIES[:3])
+@pytest.mark.parametrize("work", LIBRARIES[:3])
+def test_columns_of_different_types_are_joined(train, work):
+    first = train({"text": ["a", "b"], "flag": [True, False], "dose": [0.5, 1.5]})
+    second = work({"text": ["c"], "flag": [0.5], "dose": [None]})
+    stacked = nw.from_native(rows.stack(*rows.matched(first, second)))
+    assert stacked.schema.dtypes() == [nw.String, nw.Float64, nw.Float64]
+    assert stacked["flag"].to_list() == [1, 0, 0.5]

@@ -22,6 +22,7 @@ from wla.papers.langford.experiment import Trees
 from wla.stats.rank import TIES
 from wla.study.design import Component, Condition, Method, Setting, Study
 from wla.study.rivals import Rival
+from wla.transductive.template import is_classifier
 
 
 def study(resolved: Expansion) -> Study:
@@ -110,7 +111,7 @@ def _classifier(node: Config) -> Component:
             raise InputError(f"classifier={node[NAME]} takes no options, and got {others[0]}")
         return Component(node[NAME], None, {})
     estimator = _instantiate("classifier", node)
-    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+    if not is_classifier(estimator):
         raise InputError(f"{node[NAME]} must give a scikit-learn classifier or pipeline")
     return Component(label(node), estimator, arguments(node), _own_code(node))
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from wla.errors import InputError, option
+from wla.transductive.template import is_classifier
 
 NEAREST = "1nn"
 NAMED: dict[str, tuple[str, dict[str, Any]]] = {
@@ -40,6 +41,6 @@ def by_name(name: str) -> Any:
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"cannot build {option('classifier', name)}: {cause}") from None
-    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+    if not is_classifier(estimator):
         raise InputError(f"{option('classifier', name)} must give a scikit-learn classifier")
     return estimator

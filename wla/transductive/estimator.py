@@ -1,8 +1,10 @@
 """A scikit-learn classifier, retrained on whichever rows and labels a filter asks for."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import blake2b
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,16 +17,37 @@ from wla.transductive.template import contents, template_of
 
 
 @dataclass(frozen=True)
+class Relabelled:
+    """A model that refused the caller's labels and learnt their ranks, predicting labels again."""
+
+    estimator: Any
+    classes_: np.ndarray
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.estimator.predict(X)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.estimator.predict_proba(X)
+
+
+@dataclass(frozen=True)
 class Fit:
     """A fitted model, and the class number behind each label that it can predict."""
 
     model: Any
     numbers: dict[Hashable, int]
     wants_dense: bool = False
+    ranked: np.ndarray | None = None  # The labels, if the model was given their ranks instead.
+
+    @property
+    def for_caller(self) -> Any:
+        return self.model if self.ranked is None else Relabelled(self.model, self.ranked)
 
     def predict(self, rows: Any) -> np.ndarray:
         predicted = np.ravel(self.model.predict(dense(rows) if self.wants_dense else rows)).tolist()
-        if len(predicted) != length(rows) or not self.numbers.keys() >= set(predicted):
+        if len(predicted) != length(rows):  # The doing of this fit, so its stage may be skipped.
+            raise ValueError("estimator must predict one label for each row")
+        if not self.numbers.keys() >= set(predicted):
             raise InputError("estimator must predict one of the classes for each row")
         return np.array([self.numbers[label] for label in predicted])
 
@@ -60,7 +83,8 @@ class Estimator(Classifier):
         return self._ask(Fit.confidence, labels, held)
 
     def check_confidence(self) -> None:
-        if not any(hasattr(self.template, name) for name in ("predict_proba", "decision_function")):
+        has = partial(hasattr, self.template)  # A stack of models has no method until it is fitted.
+        if has("predict") and not has("predict_proba") and not has("decision_function"):
             raise InputError(
                 "a review needs a classifier with probabilities or a decision function, and "
                 f"{type(self.template).__name__} has neither"
@@ -68,7 +92,7 @@ class Estimator(Classifier):
 
     def without(self, labels: np.ndarray, held: np.ndarray, asked: np.ndarray) -> Trained:
         predictions = super().without(labels, held, asked).predictions
-        return Trained(self._fit_without(labels, held).model, predictions)
+        return Trained(self._fit_without(labels, held).for_caller, predictions)
 
     def on_all_labels(self, labels: np.ndarray, work: np.ndarray) -> Trained:
         """The caller's own fit. It depends on their order of rows, so it never ranks a split."""
@@ -76,7 +100,7 @@ class Estimator(Classifier):
             return super().on_all_labels(labels, work)
         X_train, known, X_work = self._as_given
         fit = self._fit(X_train, known)
-        return Trained(fit.model, fit.predict(X_work))
+        return Trained(fit.for_caller, fit.predict(X_work))
 
     def _ask(self, question: Callable, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
         key = question, _fingerprint(labels, held)
@@ -93,33 +117,33 @@ class Estimator(Classifier):
 
     def _fit(self, rows: Any, known: np.ndarray) -> Fit:
         """All that concerns the labels is decided from `known` alone."""
-        from sklearn.dummy import DummyClassifier
-
         present, ranks = np.unique(known, return_inverse=True)
         names = label_array([self._classes[number] for number in present])
-        by_name = {name: number for number, name in enumerate(self._classes)}
-        by_rank: dict[Hashable, int] = dict(enumerate(present.tolist()))
-        y, numbers = (names[ranks], by_name) if _are_usable(names) else (ranks, by_rank)
-        if len(present) == 1:  # Many estimators refuse a single class.
-            return Fit(DummyClassifier().fit(rows, y), numbers)
-        try:
-            return self._fit_clone(rows, y, numbers)
-        except ValueError:
-            # XGBoost wants the labels 0 to k - 1 in each fit, even one that lacks a class.
-            if np.array_equal(y, ranks) or self._names_classes():
-                raise
-        return self._fit_clone(rows, ranks, by_rank)
+        if (usable := _usable(names)) is not None:
+            try:
+                numbers = {name: number for number, name in enumerate(self._classes)}
+                return self._fit_clone(rows, usable[ranks], numbers)
+            except ValueError:
+                # XGBoost wants the labels 0 to k - 1 in each fit, even one that lacks a class.
+                if np.array_equal(usable, range(len(usable))) or self._names_classes():
+                    raise
+        elif self._names_classes():
+            raise InputError("class_weight needs labels that are all text, or all whole numbers")
+        fit = self._fit_clone(rows, ranks, dict(enumerate(present.tolist())))
+        return replace(fit, ranked=names)
 
     def _fit_clone(self, rows: Any, y: np.ndarray, numbers: dict) -> Fit:
         from sklearn.base import clone
+        from sklearn.dummy import DummyClassifier
 
-        model = clone(self.template)
+        # Many estimators refuse a single class.
+        model = DummyClassifier() if (y == y[0]).all() else clone(self.template)
         try:
             model.fit(rows, y)
         except (TypeError, ValueError) as error:
             if not is_sparse(rows) or "sparse" not in str(error).lower():
                 raise
-            return Fit(self._fit_clone(dense(rows), y, numbers).model, numbers, wants_dense=True)
+            return replace(self._fit_clone(dense(rows), y, numbers), wants_dense=True)
         return Fit(model, numbers)
 
     def _names_classes(self) -> bool:
@@ -128,9 +152,12 @@ class Estimator(Classifier):
         return any(isinstance(each, dict) for each in weights)
 
 
-def _are_usable(names: np.ndarray) -> bool:
-    """Whether scikit-learn takes these as classes. It reads 0.5 as a measurement."""
-    return names.dtype.kind in "biuU" or (names.dtype.kind == "f" and not (names % 1).any())
+def _usable(names: np.ndarray) -> np.ndarray | None:
+    """The labels as scikit-learn takes them for classes, if it does. To it, 0.5 is no class."""
+    if names.dtype == object and all(isinstance(name, Real) for name in names):
+        names = np.array(names.tolist())
+    kind = names.dtype.kind
+    return names if kind in "biuU" or (kind == "f" and not (names % 1).any()) else None
 
 
 def _fingerprint(labels: np.ndarray, held: np.ndarray) -> bytes:

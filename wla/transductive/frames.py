@@ -1,5 +1,6 @@
 """Data frames and series of any library, through narwhals. Columns are matched by name."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,9 @@ def eager(name: str, rows: Any) -> Any:
 def like(train: Any, work: Any) -> Any:
     """The frame `work`, in the library and the order of columns of the frame `train`."""
     nw, names, others = _narwhals(), _names(train), _names(work)
+    unnamed = [*range(len(names))] in (names, others)  # pandas numbers columns that have no name.
+    if unnamed and len(names) == len(others) and not set(names) & set(others):
+        return named_like(train, to_array(work))
     if lacking := [name for name in names if name not in others]:
         extra = [name for name in others if name not in names]
         instead = f", and has {extra[0]!r} instead" if extra else ""
@@ -69,14 +73,9 @@ def stack(train: Any, work: Any) -> Any:
         return nw.new_series(series.name, values, backend=series.implementation).to_native()
     if _is_pandas(train):
         return _stack_pandas(train, work)
-    both = [nw.from_native(train), nw.from_native(work)]
-    first, second = (frame.schema for frame in both)
-    casts = [
-        nw.col(name).cast(_common_type(kind, second[name]))
-        for name, kind in first.items()
-        if kind != second[name]
-    ]
-    return nw.concat([frame.with_columns(casts) if casts else frame for frame in both]).to_native()
+    train, work = nw.from_native(train), nw.from_native(work)
+    stacked = {name: _stack_column(train[name], work[name]).to_native() for name in train.columns}
+    return nw.from_dict(stacked, backend=train.implementation).to_native()
 
 
 def take(rows: Any, positions: np.ndarray) -> Any:
@@ -100,28 +99,58 @@ def items(rows: Any) -> list:
 
 
 def _stack_pandas(train: Any, work: Any) -> Any:
-    """pandas would turn categoricals with different categories into text."""
+    """Where two columns differ in type, pandas alone would often fall back on objects."""
     import pandas as pd
 
     stacked = pd.concat([train, work.set_axis(train.columns, axis=1)], ignore_index=True)
     for place, (kind, other) in enumerate(zip(train.dtypes, work.dtypes, strict=True)):
-        if isinstance(kind, pd.CategoricalDtype) and kind != other:
-            values = stacked.iloc[:, place]
+        if kind == other:
+            continue
+        values = stacked.iloc[:, place]
+        if isinstance(kind, pd.CategoricalDtype):
             seen = pd.Categorical(work.iloc[:, place]).categories
             categories = _categories(list(kind.categories), list(seen))
             stacked.isetitem(place, pd.Categorical(values, categories, kind.ordered))
+        elif values.dtype == object and pd.api.types.is_numeric_dtype(kind):
+            with suppress(TypeError, ValueError):
+                stacked.isetitem(place, values.astype(float))
     return stacked
 
 
-def _common_type(kind: Any, other: Any) -> Any:
-    nw = _narwhals()
-    if nw.Unknown in (kind, other):  # A column of gaps alone has no type.
-        return other if kind == nw.Unknown else kind
-    if kind == nw.Enum and other == nw.Enum:
-        return nw.Enum(_categories(list(kind.categories), list(other.categories)))
-    if all(each.is_numeric() or each == nw.Boolean for each in (kind, other)):
-        return nw.Float64
-    return nw.String if {kind.base_type(), other.base_type()} & {nw.String, nw.Enum} else kind
+def _stack_column(first: Any, second: Any) -> Any:
+    """Two narwhals series as one."""
+    nw, library, kinds = _narwhals(), first.implementation, (first.dtype, second.dtype)
+    if first.dtype in (nw.Categorical, nw.Enum):
+        return _stack_categories(first, second)
+    numeric = all(kind.is_numeric() or kind == nw.Boolean for kind in kinds)
+    if kinds[0] != kinds[1] and not numeric:  # Perhaps one of them holds only gaps.
+        return nw.new_series(first.name, first.to_list() + second.to_list(), backend=library)
+    if kinds[0] != kinds[1]:
+        first, second = first.cast(nw.Float64), second.cast(nw.Float64)
+    if not library.is_pyarrow():
+        return nw.concat([first.to_frame(), second.to_frame()])[first.name]
+    import pyarrow as pa
+
+    first, second = first.to_native(), second.to_native()  # Arrow has several types of text.
+    joined = pa.chunked_array([*first.chunks, *second.cast(first.type).chunks], first.type)
+    return nw.from_native(joined, series_only=True)
+
+
+def _stack_categories(first: Any, second: Any) -> Any:
+    """Codes are given out as values appear, training rows first, so they are given out anew."""
+    nw, values = _narwhals(), first.to_list() + second.to_list()
+    some, others = (
+        list(each.dtype.categories) if each.dtype == nw.Enum else sorted({*each.to_list()} - {None})
+        for each in (first, second)
+    )
+    categories = _categories(some, others)
+    if not first.implementation.is_pyarrow():
+        return nw.new_series(first.name, values, nw.Enum(categories), backend=first.implementation)
+    import pyarrow as pa
+
+    codes = map({value: code for code, value in enumerate(categories)}.get, values)
+    joined = pa.DictionaryArray.from_arrays(pa.array(codes, pa.int32()), categories)
+    return nw.from_native(pa.chunked_array([joined]), series_only=True)
 
 
 def _categories(some: list, others: list) -> list:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from inspect import ismethod
+from inspect import getclosurevars, isfunction, isgenerator, ismethod
 from typing import Any
 
 import numpy as np
@@ -13,28 +13,31 @@ from wla.errors import InputError
 SEEDED_BY_DEFAULT = ("xgboost", "lightgbm")
 
 
+def is_classifier(estimator: Any) -> bool:
+    from sklearn import base
+
+    if not _is_step(estimator) or not hasattr(estimator, "fit") or base.is_regressor(estimator):
+        return False
+    # A stack of models has no `predict` until it is fitted.
+    return hasattr(estimator, "predict") or base.is_classifier(estimator)
+
+
 def template_of(estimator: Any, seed: int) -> Any:
     """An unfitted copy, in which every step and splitter that has no seed gets this one."""
-    from sklearn.base import clone, is_regressor
+    from sklearn.base import clone
 
-    usable = all(hasattr(estimator, method) for method in ("fit", "predict", "get_params"))
-    if not usable or isinstance(estimator, type) or is_regressor(estimator):
+    if not is_classifier(estimator):
         raise InputError(
             "estimator must be a scikit-learn classifier or pipeline, such as SVC(), not "
             f"{getattr(estimator, '__name__', type(estimator).__name__)}"
         )
-    template = clone(estimator)
     originals = {id(each): each for each in contents(estimator)}
+    for each in originals.values():
+        _check_can_be_refitted(each)
+    template = clone(estimator)
     for each in contents(template):
-        if isinstance(each, str) and each == "precomputed":
-            raise InputError(
-                "estimator cannot use a precomputed kernel or metric, whose columns belong to one "
-                "split; give it a callable, or fit once and pass predictions="
-            )
         if _is_step(each) and id(each) in originals:  # As `clone` leaves a FrozenEstimator.
             raise _frozen(each)
-        if ismethod(each) and hasattr(each.__self__, "n_features_in_"):
-            raise _frozen(each.__self__)
         unseeded = getattr(each, "__dict__", {}).get("random_state", 0) is None
         if unseeded and not type(each).__module__.startswith(SEEDED_BY_DEFAULT):
             each.random_state = seed
@@ -46,8 +49,6 @@ def contents(value: Any) -> Iterator[Any]:
     yield value
     if _is_step(value):
         value = value.get_params(deep=False)
-    elif isinstance(value, partial):
-        value = [value.func, value.args, value.keywords]
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list | tuple | set) or (
@@ -55,6 +56,47 @@ def contents(value: Any) -> Iterator[Any]:
     ):
         for each in value:
             yield from contents(each)
+
+
+def _check_can_be_refitted(value: Any) -> None:
+    options = getattr(value, "__dict__", {}) if _is_step(value) else {}
+    if options.get("prefit") is True or _is_text(options.get("cv"), "prefit"):
+        raise _frozen(value)
+    if _is_text(value, "precomputed"):
+        raise InputError(
+            "estimator cannot use a precomputed kernel or metric, whose columns belong to one "
+            "split; give it a callable, or fit once and pass predictions="
+        )
+    if isgenerator(value):
+        raise InputError("estimator holds a generator, which serves one fit only; give a splitter")
+    for captured in _captured_by(value):
+        for step in contents(captured):
+            if _is_step(step) and _has_seen_labels(step):
+                raise _frozen(step)
+
+
+def _captured_by(function: Any) -> list:
+    """What a function brings with it, which no clone would unfit."""
+    if isinstance(function, partial):
+        return [*_captured_by(function.func), *function.args, *function.keywords.values()]
+    if ismethod(function):
+        return [function.__self__]
+    if isfunction(function):
+        names = getclosurevars(function)
+        return [*names.nonlocals.values(), *names.globals.values(), *(function.__defaults__ or ())]
+    return []
+
+
+def _has_seen_labels(step: Any) -> bool:
+    from sklearn.base import BaseEstimator
+    from sklearn.utils import get_tags
+
+    supervised = isinstance(step, BaseEstimator) and get_tags(step).target_tags.required
+    return hasattr(step, "classes_") or (supervised and hasattr(step, "n_features_in_"))
+
+
+def _is_text(value: Any, text: str) -> bool:
+    return isinstance(value, str) and value == text
 
 
 def _is_step(value: Any) -> bool:
