@@ -1,7 +1,8 @@
-"""`python -m benchmarks.auto_map [PART ...]`: the map from which `auto` takes its rule for 1-NN.
+"""`python -m benchmarks.auto_map [PART ...]`: the map from which `auto` takes its rule.
 
 Each row is a setting. Each candidate has its mean bound, with the median seconds for one bound in
-brackets, on the same trials. A candidate is left out where it could not finish.
+brackets, on the same trials. The classifier is 1-NN, except in the part `estimator`.
+A candidate is left out where it could not finish.
 """
 
 import statistics
@@ -13,6 +14,7 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 import wla
 from benchmarks.bounds import draw
@@ -31,6 +33,7 @@ class Setting(NamedTuple):
     classes: int = 2
     columns: int = 3
     delta: float = 0.1
+    estimator: bool = False
 
 
 SIZES = [
@@ -58,6 +61,12 @@ PARTS = {
         for t, w in ((200, 10), (400, 100), (2000, 30))
         for data in SPREAD
     ],
+    # The only sizes at which `centred` is within an estimator's default `max_fits`.
+    "estimator": [
+        Setting(data, t, w, estimator=True)
+        for data in ("pima", "breast_cancer")
+        for t, w in ((12, 2), (20, 1), (40, 1))
+    ],
     "real": [
         Setting(data, t, w)
         for data, rows in REAL.items()
@@ -65,6 +74,18 @@ PARTS = {
         if t + w <= rows
     ],
 }
+
+
+class NearestMean(ClassifierMixin, BaseEstimator):
+    """A stable learner that is quick enough to fit a million times."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "NearestMean":
+        self.classes_ = np.unique(y)
+        self.means_ = np.array([X[y == label].mean(axis=0) for label in self.classes_])
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[((X[:, None] - self.means_) ** 2).sum(axis=2).argmin(axis=1)]
 
 
 @cache
@@ -80,8 +101,8 @@ def dataset(name: str, classes: int, columns: int) -> datasets.Dataset:
 
 def candidates(setting: Setting, classes: int) -> Iterator[tuple[str, Filter | None]]:
     centred = Centred(max(1000, ceil(20 / setting.delta)))
-    searchable = classes**setting.w * centred.partitions <= 2**32 * 1000
-    yield "centred", centred if searchable and setting.w <= 2 * setting.t else None
+    guesses = classes**setting.w * centred.partitions // 1000
+    yield "centred", centred if guesses <= 2 ** (32 if 4 * setting.w <= setting.t else 22) else None
     yield "cells", Cells() if setting.w > 10 else None
     yield "loo", Loo() if setting.delta < 0.01 else None
     yield "progressive", Progressive()
@@ -90,12 +111,15 @@ def candidates(setting: Setting, classes: int) -> Iterator[tuple[str, Filter | N
 
 def row(setting: Setting) -> str:
     data = dataset(setting.data, setting.classes, setting.columns)
-    trials = [draw(data, setting.t, setting.w, n)[:3] for n in range(max(8, 600 // setting.w))]
+    count = min(max(8, 600 // setting.w), 150)
+    trials = [draw(data, setting.t, setting.w, n)[:3] for n in range(count)]
+    estimator = NearestMean() if setting.estimator else None
 
     def bound(filter: Filter | str, trial: int) -> tuple[wla.Bound, float]:
         began = time.process_time()
         options = {"filter": filter, "delta": setting.delta, "classes": data.classes, "rng": trial}
-        return wla.worst_likely_bound(*trials[trial], **options), time.process_time() - began
+        result = wla.worst_likely_bound(*trials[trial], estimator=estimator, **options)
+        return result, time.process_time() - began
 
     entries = [setting.data, len(data.classes), data.X.shape[1], f"{setting.t}/{setting.w}"]
     entries += [setting.delta, bound("auto", 0)[0].filter]

@@ -79,9 +79,11 @@ def test_auto_bounds_the_estimator_trained_on_all_rows():
     assert (bound.predictions == model.fit(X_train, y_train).predict(X_work)).all()
 
 
-@pytest.mark.parametrize(("max_fits", "name"), [(7, "progressive"), (6, "holdout")])
-def test_auto_is_progressive_where_the_fits_allow(max_fits, name):
-    data = blobs(60, 2)[:3]
+@pytest.mark.parametrize(
+    ("max_fits", "name"), [(784, "centred"), (5, "progressive"), (4, "holdout")]
+)
+def test_auto_is_the_tightest_filter_that_the_fits_allow(max_fits, name):
+    data = blobs(6, 2)[:3]
     assert wla.worst_likely_bound(*data, estimator=Nearest(), max_fits=max_fits).filter == name
 
 

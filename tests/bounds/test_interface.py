@@ -102,9 +102,12 @@ def test_an_empty_likely_set_gives_zero():
     [
         (1, 1, 0.1, "centred"),
         (300, 8, 0.0005, "centred"),
-        (300, 8, 1e-9, "loo"),
+        (300, 8, 1e-9, "progressive"),
+        (12, 31, 0.1, "progressive"),
         (120, 60, 0.1, "cells"),
-        (40, 2000, 0.1, "holdout"),
+        (120, 120, 0.1, "progressive"),
+        (40, 2000, 0.1, "progressive"),
+        (5000, 8, 0.1, "progressive"),
     ],
 )
 def test_auto_answers_at_every_size(t, w, delta, name):
@@ -191,3 +194,9 @@ def test_importing_the_package_stays_light():
     heavy = "{'pandas', 'matplotlib', 'sklearn', 'hydra'}"
     code = f"import sys, wla; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_many_separate_classes_cost_nothing():
+    labels = np.random.default_rng(0).permutation(1950) % 60
+    result = wla.worst_likely_bound(labels[:1800, None], labels[:1800], labels[1800:, None], rng=0)
+    assert result.errors <= 4

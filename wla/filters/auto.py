@@ -1,21 +1,23 @@
-"""The default filter: a choice made from the sizes, delta and the kind of classifier alone."""
+"""The default filter: a choice made from the sizes, delta and the kind of classifier alone.
+
+`python -m benchmarks.auto_map` prints the measurements behind the limits.
+"""
 
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, log2
 
 import numpy as np
 
 from wla.filters.base import Filter
 from wla.filters.cells import Cells
-from wla.filters.counted import Loo
 from wla.filters.holdout import Holdout
 from wla.filters.listed import Centred
 from wla.filters.progressive import Progressive
 from wla.transductive.problem import Problem
 from wla.transductive.searches.search import Search
 
-SEARCHABLE = 2**32  # Guesses that the exact search usually settles within its default budget.
 REJECTING_RANKS = 20  # Enough splits that rounding the cutoff down loses under 5% of delta.
+MANY_LABELS = 4000  # With more, `progressive` concedes so little that nothing slower pays.
 
 
 @dataclass(frozen=True)
@@ -24,23 +26,28 @@ class Auto(Filter):
 
     def _resolve(self, problem: Problem, delta: float, max_fits: int) -> Filter:
         centred = Centred(max(Centred.partitions, ceil(REJECTING_RANKS / max(delta, 1e-300))))
-        if problem.is_special:
-            return Progressive()
         if problem.has_estimator:
-            affordable = Progressive().fits(problem) <= max_fits
-            return Progressive() if affordable else Holdout(0.5, retrain=True)
-        if not isinstance(problem.rows, np.ndarray):
+            choices = [] if problem.is_special else [centred, Progressive(), Holdout(0.5, True)]
+            return next((f for f in choices if f.fits(problem) <= max_fits), Progressive())
+        if problem.t > MANY_LABELS or not isinstance(problem.rows, np.ndarray):
             return Progressive()
-        guesses = len(problem.classes) ** problem.w
-        if guesses <= SEARCHABLE and centred._is_too_large(problem):
-            return Loo()  # Delta is so small that the splits can only be counted.
-        if guesses * centred.partitions <= SEARCHABLE * Centred.partitions:
+        if not problem.is_special and _is_searchable(problem, centred):
             return centred
-        if problem.w <= problem.t:
-            return Cells()
-        # A cell would have too few labels. Withholding a share s changes predictions at a rate
-        # proportional to s and leaves a margin of order 1 / sqrt(s t): this balances the two.
-        return Holdout(min(0.5, problem.t ** (-1 / 3)), retrain=True)
+        if not problem.is_special and delta >= 0.01 and _has_neighbourhoods(problem):
+            return Cells()  # Its lists of splits are too short for a smaller delta.
+        return Progressive(stages=18)  # 1-NN has no fits to pay for.
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
         raise TypeError("auto stands for another filter, and has no search of its own")
+
+
+def _is_searchable(problem: Problem, centred: Centred) -> bool:
+    """Whether the exact search usually ends at once. Crowded working rows make it harder."""
+    bits = problem.w * log2(problem.n_classes) + log2(centred.partitions / Centred.partitions)
+    return bits <= (32 if 4 * problem.w <= problem.t else 22) and not centred._is_too_large(problem)
+
+
+def _has_neighbourhoods(problem: Problem) -> bool:
+    """Whether a few neighbourhoods can each hold enough labels, on rows that really are near."""
+    few_rows = problem.w <= min(problem.t / 2, 200)
+    return few_rows and problem.n_classes == 2 and problem.X.shape[1] <= 10
