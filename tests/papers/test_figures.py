@@ -58,11 +58,12 @@ def test_a_sweep_shows_failures_and_the_error_of_a_weaker_model(run, drawn, size
 def test_width_and_style_reach_the_files_and_go_no_further(run, drawn, real_figures):
     before = dict(matplotlib.rcParams)
     style = run.add(SOME).store() / "mine.mplstyle"
-    style.write_text("font.family: serif\nfont.size: 7\n")
+    style.write_text("font.family: serif\nfont.size: 7\npdf.fonttype: 3\n")
     assert main(["report", str(run.folder), "--width", "3.25", "--style", str(style)]) == 0
     assert Image.open(run.folder / "figures/error_against_bound.png").width == 650
     pdf = (run.folder / "figures/error_against_bound.pdf").read_bytes()
     assert b"/MediaBox [ 0 0 234 " in pdf and b"DejaVuSerif" in pdf and b"DejaVuSans" not in pdf
+    assert b"/Type3" not in pdf
     assert drawn[0].axes[0].xaxis.label.get_size() == 7
     assert dict(matplotlib.rcParams) == before
 

@@ -36,7 +36,7 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
     colours = _SHADES(shade(list(counts.values())))
     axes.add_collection(PolyCollection(squares, facecolors=colours, linewidths=0))
     axes.step(edges, edges, where="pre", color=COLOURS[1], linewidth=1)
-    square = axes.get_position().width * axes.figure.get_figwidth() * 72 / len(values)  # Points.
+    square = axes.bbox.width / axes.figure.dpi * 72 / len(values)  # Points.
     size = min(rcParams["font.size"], square / (0.66 * len(str(most)) + 0.45))
     numbered = size >= 0.55 * rcParams["font.size"]  # Smaller numbers could not be read.
     if numbered:

@@ -46,7 +46,6 @@ _SIZES = {
 }
 
 _STYLE: dict[Any, Any] = {
-    "pdf.fonttype": 42,  # Embedded TrueType. Many venues refuse the default, Type 3.
     "figure.constrained_layout.h_pad": 0.05,
     "figure.constrained_layout.w_pad": 0.05,
     "figure.titlesize": "medium",
@@ -71,7 +70,8 @@ _STYLE: dict[Any, Any] = {
 
 
 class _Asked(NamedTuple):
-    width: float | None
+    width: float | None = None
+    style: str | None = None
 
 
 _asked: ContextVar[_Asked | None] = ContextVar("asked", default=None)
@@ -88,12 +88,13 @@ def styled(width: float | None = None, style: str | None = None) -> Iterator[Non
         return
     scale = min((width or PAGE) / PAGE, 1) ** 0.5
     sizes = {name: scale * points for name, points in _SIZES.items()}
-    token = _asked.set(_Asked(width))
+    token = _asked.set(_Asked(width, style))
     try:
         # From the defaults, so that a matplotlibrc cannot make two machines' reports differ.
         with matplotlib.style.context(["default", _STYLE | sizes]):
             if style:
                 _apply(style)
+            rcParams["pdf.fonttype"] = 42  # TrueType in any style: many venues refuse Type 3.
             yield
     finally:
         _asked.reset(token)
@@ -102,7 +103,8 @@ def styled(width: float | None = None, style: str | None = None) -> Iterator[Non
 def _apply(style: str) -> None:
     try:
         # Matplotlib would also fetch an address, which a Path cannot be.
-        matplotlib.style.use(style if style in matplotlib.style.available else Path(style))
+        known = style in matplotlib.style.available
+        matplotlib.style.use(style if known else Path(style).expanduser())
     except (OSError, ValueError):
         names = ", ".join(matplotlib.style.available)
         raise InputError(f"the style {style} is no readable file, nor one of {names}") from None
@@ -135,9 +137,12 @@ def new_figure(
     """
     width, height = size
     letter = rcParams["font.size"]
-    if (asked := _asked.get()) and asked.width:
-        # A narrow figure keeps the height that its lines of text need.
-        width, height = asked.width, height * max(asked.width / width, letter / _SIZES["font.size"])
+    asked = _asked.get() or _Asked()
+    scale = (asked.width or width) / width
+    # A figure keeps the height that its lines of text need.
+    width, height = width * scale, height * max(scale, letter / _SIZES["font.size"])
+    if asked.style:  # It may size any label as it likes.
+        margins = None
     figure = Figure(figsize=(width, height), layout=None if margins else "constrained")
     if margins:
         left, right, top, bottom, across, down = (letter / 72 * room for room in margins)
@@ -157,9 +162,7 @@ def add_legend(figure: Figure, keys: Sequence[Any], **options: Any) -> None:
     # A legend drops a label that starts with an underscore; the space protects it.
     labels = [f" {key.get_label()}" for key in keys]
     font = FontProperties(size=rcParams["legend.fontsize"])
-    around = sum(
-        rcParams[f"legend.{n}"] for n in ("handlelength", "handletextpad", "columnspacing")
-    )
+    around = sum(rcParams.find_all("legend.(handlelength|handletextpad|columnspacing)").values())
     measure = partial(text_to_path.get_text_width_height_descent, prop=font, ismath=False)
     with _any_script():
         lengths = [measure(label)[0] + around * font.get_size_in_points() for label in labels]
@@ -167,7 +170,7 @@ def add_legend(figure: Figure, keys: Sequence[Any], **options: Any) -> None:
         columns = [max(lengths[start : start + rows]) for start in range(0, len(keys), rows)]
         if sum(columns) <= figure.get_figwidth() * 72:
             break
-    place = "outside lower center" if figure.get_layout_engine() else "lower center"
+    place: Any = "outside lower center" if figure.get_layout_engine() else "lower center"
     figure.legend(keys, labels, loc=place, ncols=len(columns), **options)
 
 

@@ -46,7 +46,7 @@ def draw(groups: Sequence[Sequence[Contest]]) -> Figure:
         width_ratios=(2.2, 1),
         height_ratios=heights,
     )
-    keys = {}
+    keys: dict[str, Any] = {}
     for group, (loose, wrong) in zip(groups, grid, strict=True):
         keys |= _draw_marks(group, loose, wrong)
         loose.axvline(0, color=GUIDE, linewidth=0.8, zorder=1)
