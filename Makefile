@@ -8,12 +8,13 @@ run: .venv/installed
 	$(BIN)/python run.py dataset=iris filter=double
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # outputs/paper holds no trial rows, so the run has a folder of its own, where it can resume.
 # To read shuttle.csv from a folder in place of downloading it: make paper ARGS=data_dir=FOLDER
@@ -21,7 +22,7 @@ paper: .venv/installed
 	$(BIN)/python run.py experiment=paper output=$(PAPER)-run $(ARGS)
 	rm -rf $(PAPER)
 	cp -R $(PAPER)-run $(PAPER)
-	cd $(PAPER) && rm -rf blocks .lock trials.csv tree_trials.csv
+	cd $(PAPER) && rm -rf blocks .hydra .lock trials.csv tree_trials.csv
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -238,8 +238,8 @@ def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
         need = f"filter {filter.name} needs up to {rounded(fits)} fits"
         if fits > max_fits:
             raise InputError(
-                f"{need}, more than max_fits={max_fits}; raise max_fits, use fewer partitions or "
-                "working rows, use filter=progressive, or fit once and pass predictions="
+                f"{need}, more than max_fits={max_fits}; use {option('filter', 'progressive')}, "
+                f"fewer partitions or working rows, or fit once and pass {option('predictions')}"
             )
         log.info(need)
 
