@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,11 @@ from hydra._internal.config_repository import CachingConfigRepository, IConfigRe
 from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
-from hydra.core.config_store import ConfigStore
+from hydra.core.config_store import ConfigNode, ConfigStore
 from hydra.core.default_element import InputDefault
 from hydra.core.override_parser.types import Override, OverrideType
 from hydra.plugins.config_source import ConfigResult
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
 from wla.app.overrides import assign, spelled, unknown
 from wla.app.session import allow_imports, one_line, plain_errors
@@ -60,8 +61,7 @@ class Sources:
         self._loader, self._name = loader, name
         self._composed: dict[tuple[str | None, ...], Composed] = {}
         self._own_experiments: dict[str, Path] = {}
-        for path in bundled("experiments").glob("*.yaml"):
-            _store_experiment(path.stem, path)
+        ConfigStore.instance().repo.setdefault("experiment", {}).update(_our_experiments())
         with plain_errors():
             _, found = loader._parse_overrides_and_create_caching_repo(name, searchpath)
         self._files = _WithoutHydra(found.delegate)
@@ -117,7 +117,7 @@ class Sources:
         if self._own_experiments.setdefault(option, path) != path:
             raise InputError(f"two experiments are both called {path.name}; rename one")
         try:
-            _store_experiment(option, path)
+            ConfigStore.instance().repo["experiment"][f"{option}.yaml"] = _experiment(option, path)
         except Exception as error:
             raise InputError(f"cannot read experiment {name}: {one_line(error)}") from None
         return option
@@ -180,12 +180,18 @@ def _is_hydras(entry: InputDefault) -> bool:
     return path.lstrip("/").startswith("hydra/")
 
 
-def _store_experiment(name: str, path: Path) -> None:
+@cache
+def _our_experiments() -> dict[str, ConfigNode]:
+    return {p.name: _experiment(p.stem, p) for p in bundled("experiments").glob("*.yaml")}
+
+
+def _experiment(name: str, path: Path) -> ConfigNode:
+    """An option of the group `experiment`, for a file that lies outside any config folder."""
     with path.open("rb") as file:
         content = OmegaConf.load(file)
-    if not content or not OmegaConf.is_dict(content):
+    if not content or not isinstance(content, DictConfig):
         raise ValueError("it must hold keys, such as `sweeps:`")
-    ConfigStore.instance().store(name, content, "experiment", package="_global_", provider="wla")
+    return ConfigNode(f"{name}.yaml", content, "experiment", package="_global_", provider="wla")
 
 
 def _folder(flag: str, text: str) -> str:
