@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -63,10 +64,10 @@ def gone(process):
 
 @pytest.fixture
 def pools(monkeypatch):
-    """Grows by the size of each pool that starts, on a machine with two cores."""
-    sizes, pool = [], local._pool
+    """Grows by the size of each pool that starts, on two cores. A thread does its work."""
+    sizes = []
     monkeypatch.setattr(local, "usable_cores", lambda: 2)
-    monkeypatch.setattr(local, "_pool", lambda n, fork: sizes.append(n) or pool(n, fork))
+    monkeypatch.setattr(local, "_pool", lambda n, fork: sizes.append(n) or ThreadPoolExecutor(1))
     return sizes
 
 
@@ -120,7 +121,7 @@ def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected)
     assert len(workers) >= 2 and not Path("out/trials.csv").exists()
     wait_until(lambda: all(map(gone, workers)))
 
-    finish(launch(f"{SWEEP} workers=2 output=out"), 0)
+    assert wla(f"{SWEEP} output=out").status == 0
     assert trials("out") == expected
 
 
@@ -178,7 +179,7 @@ def cluster(start, tmp_path):
     return address, scheduler, workers, join
 
 
-def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, expected, computed):
+def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, wla, expected, computed):
     address, scheduler, workers, join = cluster
     computed.clear()
     ok(f"{SWEEP} scheduler={address} trials=120 output=calm")
@@ -196,14 +197,14 @@ def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, expecte
 
     # With no worker left, a run waits, and the one that joins has the same version of other code.
     workers[1].kill()
+    workers[1].wait()
     shutil.copytree(
         Path(runner.__file__).parents[1], "other/wla", ignore=shutil.ignore_patterns("__pyc*")
     )
     Path("other/wla/extra.py").write_text("CHANGED = True")
-    process = launch("refused")
-    wait_until(lambda: Path("refused/manifest.json").exists())
     stranger = join(PYTHONPATH=str(Path("other").resolve()))
-    assert "install the same wla" in finish(process, 2).splitlines()[-1]
+    ran = wla(f"{SWEEP} scheduler={address} output=refused")
+    assert ran.status == 2 and "install the same wla" in ran.err.splitlines()[-1]
     assert not Path("refused").exists()
     stranger.kill()
     stranger.wait()
