@@ -153,7 +153,7 @@ def _scan(
         reach[i] = best[i, k - 1]
         for c in range(d):
             columns[c, i] = X[rows[i], c]
-    others, count = np.empty(len(among), np.int64), 0
+    others, count = np.full(len(among), 0), 0
     for j in range(len(among)):
         wanted = len(floors) == 0
         for i in range(floors.shape[1]):
@@ -165,7 +165,7 @@ def _scan(
         _shorten(reach, distances, k + 1)  # One of them may be the row itself.
     # Sorting mispredicts branches, so first mark the rows within reach, 64 to a word.
     for first in range(0, count, 64):
-        within = np.zeros(len(reach), np.int64)
+        within = np.full(len(reach), 0)
         for bit in range(min(64, count - first)):
             for i in range(len(reach)):
                 within[i] |= 1 << bit if distances[first + bit, i] <= reach[i] else 0
@@ -203,11 +203,11 @@ def _distances(X: np.ndarray, others: np.ndarray, columns: np.ndarray) -> np.nda
 @kernel
 def _shorten(reach: np.ndarray, distances: np.ndarray, k: int) -> None:
     """Lower each reach to a distance with k rows within it: the k-th least of the lanes' least."""
-    least = distances[:LANES].copy()
-    for j in range(LANES, len(distances)):
+    least = np.empty((LANES, len(reach)))
+    for j in range(len(distances)):
         for i in range(len(reach)):
             x, y = distances[j, i], least[j % LANES, i]
-            least[j % LANES, i] = x if x < y else y
+            least[j % LANES, i] = x if (x < y) | (j < LANES) else y
     for rank in range(k):
         for lane in range(rank + 1, LANES):
             for i in range(len(reach)):

@@ -20,7 +20,7 @@ from wla.transductive.searches.search import Found
 from wla.transductive.searches.terms import Terms
 
 DEFAULT_WORK = 2 * 10**10  # Steps times splits times classes: a few seconds.
-PAUSE = 4  # Steps between pauses, for each row of the tables, so that dropping splits pays.
+PAUSE = 16  # Steps between pauses, for each row of the tables, so that dropping splits pays.
 WORTH_DROPPING = 0.8  # The largest share of the splits that may be left.
 LANE = 2**14  # Splits counted at a time, few enough for 16-bit counters.
 FOUND, EXHAUSTED, PAUSED = 0, 1, 2

@@ -33,10 +33,17 @@ class Tables(NamedTuple):
 
 def tabulate(terms: Terms, predictions: np.ndarray) -> tuple[np.ndarray, Tables]:
     """The leads before any label is fixed, and the tables. Splits that only fill up stay behind."""
+    (w, n_classes, splits), dtype = terms.single.shape, terms.single.dtype
+    width, pairs = splits + -splits % VECTOR, len(terms.pairs)
     order = _branching_order(terms.single, terms.paired, terms.pairs)
+    start, gains = np.empty(width, dtype), np.zeros((w, n_classes, width), dtype)
+    couplings = np.zeros((pairs, width), dtype)
+    links, partners = np.zeros(w + 1, np.int64), np.empty(pairs, np.int64)
     parts = terms.constant, terms.single, terms.paired, terms.pairs
-    start, *tables = _tabulate(*parts, order, predictions)
-    return start, Tables(*tables, order)
+    _fill_leads(*parts, start, gains, couplings, links, partners, order)
+    ceilings = np.empty((ceiling(w + 1, 0), width), dtype)
+    _fill_ceilings(gains, couplings, links, predictions[order], ceilings)
+    return start, Tables(gains, couplings, ceilings, links, partners, order)
 
 
 @kernel
@@ -50,7 +57,7 @@ def _branching_order(single: np.ndarray, paired: np.ndarray, pairs: np.ndarray) 
     """Last comes the row that loosens the ceilings least, and so on backwards."""
     w, n_classes, splits = single.shape
     sample = min(splits, 512)
-    sway, pair_sway, order = np.zeros(w), np.zeros(len(pairs)), np.zeros(w, np.int64)
+    sway, pair_sway, order = np.zeros(w), np.zeros(len(pairs)), np.full(w, 0)
     for i in range(w):
         for label in range(1, n_classes):
             total, spread = 0, 0
@@ -78,37 +85,32 @@ def _branching_order(single: np.ndarray, paired: np.ndarray, pairs: np.ndarray) 
 
 
 @kernel
-def _tabulate(
+def _fill_leads(
     constant: np.ndarray,
     single: np.ndarray,
     paired: np.ndarray,
     pairs: np.ndarray,
+    start: np.ndarray,
+    gains: np.ndarray,
+    couplings: np.ndarray,
+    links: np.ndarray,
+    partners: np.ndarray,
     order: np.ndarray,
-    predictions: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> None:
     w, n_classes, splits = single.shape
-    width, narrow = splits + -splits % VECTOR, single.dtype.type
-    start, gains = np.zeros(width, narrow), np.zeros((w, n_classes, width), narrow)
-    for split in range(width):
-        start[split] = constant[split] - constant[0] if split < splits else -1
-    right, wrong, total = np.zeros(width, narrow), np.zeros(width, narrow), np.zeros(width, narrow)
-    for depth in range(w):
-        row = order[depth]
-        for split in range(splits):
-            total[split] = 0
-        for label in range(n_classes):
-            actual = single[row, label, 0]
-            for split in range(splits):
-                total[split] += single[row, label, split] - actual
-        for label in range(n_classes):
-            actual = single[row, label, 0]
-            for split in range(splits):
-                gains[depth, label, split] = total[split] - single[row, label, split] + actual
-
-    links, partners = np.zeros(w + 1, np.int64), np.zeros(len(pairs), np.int64)
-    couplings, settled = np.zeros((len(pairs), width), narrow), np.zeros(w, np.int64)
+    settled = np.full(w, 0)
     for depth in range(w):
         row, link = order[depth], links[depth]
+        # A label gets the terms of all the other labels. `start` holds their total for now.
+        start[:] = 0
+        for label in range(n_classes):
+            actual = single[row, label, 0]
+            for split in range(splits):
+                start[split] += single[row, label, split] - actual
+        for label in range(n_classes):
+            actual = single[row, label, 0]
+            for split in range(splits):
+                gains[depth, label, split] = start[split] - single[row, label, split] + actual
         for p in range(len(pairs)):
             partner = pairs[p, 0] + pairs[p, 1] - row
             if (row == pairs[p, 0] or row == pairs[p, 1]) and settled[partner]:
@@ -117,25 +119,38 @@ def _tabulate(
                     couplings[link, split] = paired[p, split] - actual
                 link += 1
         links[depth + 1], settled[row] = link, 1
+    for split in range(len(start)):
+        start[split] = constant[split] - constant[0] if split < splits else -1
 
-    ceilings = np.empty((ceiling(w + 1, 0), width), narrow)
+
+@kernel
+def _fill_ceilings(
+    gains: np.ndarray,
+    couplings: np.ndarray,
+    links: np.ndarray,
+    predicted: np.ndarray,
+    ceilings: np.ndarray,
+) -> None:
+    (w, n_classes, width), narrow = gains.shape, gains.dtype.type
+    right, wrong = np.empty(width, narrow), np.empty(width, narrow)
     for split in range(width):
         ceilings[0, split] = 0
     for depth in range(w - 1, -1, -1):
-        predicted, rows = predictions[order[depth]], w - depth
+        # The most that this row adds if its prediction is right, and if it is wrong.
+        label = predicted[depth]
         for split in range(width):
-            total[split] = 0
+            right[split] = gains[depth, label, split]
+        for shift in range(1, n_classes):
+            label = (predicted[depth] + shift) % n_classes
+            for split in range(width):
+                gain = gains[depth, label, split]
+                wrong[split] = gain if shift == 1 else max(gain, wrong[split])
         for link in range(links[depth], links[depth + 1]):
             for split in range(width):
-                total[split] += max(couplings[link, split], narrow(0))
-        for shift in range(1, n_classes):
-            label = (predicted + shift) % n_classes
-            for split in range(width):
-                gain = narrow(total[split] + gains[depth, label, split])
-                wrong[split] = gain if shift == 1 else max(gain, wrong[split])
+                most = max(couplings[link, split], narrow(0))
+                right[split], wrong[split] = right[split] + most, wrong[split] + most
+        rows = w - depth
         below, here = ceiling(rows - 1, 0), ceiling(rows, 0)
-        for split in range(width):
-            right[split] = total[split] + gains[depth, predicted, split]
         for split in range(width):
             ceilings[here, split] = right[split] + ceilings[below, split]
         for split in range(width):
@@ -146,4 +161,3 @@ def _tabulate(
                     narrow(right[split] + ceilings[below + errors, split]),
                     narrow(wrong[split] + ceilings[below + errors - 1, split]),
                 )
-    return start, gains, couplings, ceilings, links, partners

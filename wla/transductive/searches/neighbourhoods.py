@@ -65,11 +65,15 @@ def _merge(n: int, ends: np.ndarray, weights: np.ndarray, largest: int) -> np.nd
     """
     # Each cluster has a list of the ends at which its links arrive. The near end of e is e ^ 1.
     first, following = np.full(2 * n, -1), np.full(len(ends), -1)
+    size, cluster, end_at = np.full(2 * n, 1), np.full(2 * n, -1), np.full(2 * n, -1)
+    queue = [(0.0, 0, 0)]  # It tells Numba the type.
+    heapq.heappop(queue)
     for end in range(len(ends)):
         following[end], first[ends[end ^ 1]] = first[ends[end ^ 1]], end
-    queue = [(-weights[i], ends[2 * i], ends[2 * i + 1]) for i in range(len(weights))]
-    heapq.heapify(queue)
-    size, cluster, end_at = np.full(2 * n, 1), np.arange(2 * n), np.full(2 * n, -1)
+        if end % 2:
+            heapq.heappush(queue, (-weights[end // 2], ends[end - 1], ends[end]))
+    for number in range(2 * n):
+        cluster[number] = number
     merged = n
     while queue:
         _, a, b = heapq.heappop(queue)

@@ -35,8 +35,9 @@ def neighbour_terms(
     if problem.t == 1:  # A lone training row has no leave-one-out error.
         training_weight = 0
     # Deep enough that a held-out row seldom has only held-out rows on its list. If one does, retry.
+    # L also looks past a held-out row from the rows that it is nearest to, so it needs one more.
     deepest = min(w + 1, n - 1)
-    depth = min(deepest, ceil(log(5 * splits.size) / log(n / w)))
+    depth = min(deepest, ceil(log(5 * splits.size) / log(n / w)) + bool(training_weight))
     while True:
         neighbours = problem.nearest(depth).astype(np.uint32)  # Unsigned indices never wrap.
         term_of, pairs = _name_terms(neighbours, problem.labels, problem.work, n_classes)
@@ -66,7 +67,7 @@ def _name_terms(
     for i in range(w):
         place[work[i]] = i
     term_of = np.empty((n, depth), np.uint32)
-    pair_of, pairs, count = np.full((w, w), -1), np.empty((w * depth, 2), np.int64), 0
+    pair_of, pairs, count = np.full(w * w, -1), np.empty((w * depth, 2), np.int64), 0
     for row in range(n):
         for rank in range(depth):
             other = neighbours[row, rank]
@@ -76,10 +77,10 @@ def _name_terms(
             elif i < 0:
                 term = FIRST_UNKNOWN + j * n_classes + labels[other if place[row] == j else row]
             else:
-                if pair_of[i, j] < 0:
-                    pair_of[i, j], pairs[count, 0], pairs[count, 1] = count, i, j
+                if pair_of[i * w + j] < 0:
+                    pair_of[i * w + j], pairs[count, 0], pairs[count, 1] = count, i, j
                     count += 1
-                term = FIRST_UNKNOWN + w * n_classes + pair_of[i, j]
+                term = FIRST_UNKNOWN + w * n_classes + pair_of[i * w + j]
             term_of[row, rank] = term
     return term_of, pairs[:count]
 
@@ -99,13 +100,11 @@ def _weigh(
     held-out rows and their followers: the rows that they are nearest to.
     """
     n, depth = neighbours.shape
-    first_follower, next_follower = np.full(n, -1), np.empty(n, np.int64)
+    first_follower, next_follower = np.full(n, -1), np.full(n, -1)
     for row in range(n):
-        next_follower[row], first_follower[neighbours[row, 0]] = (
-            first_follower[neighbours[row, 0]],
-            row,
-        )
-    held_in = np.full(n, -1, np.int32)
+        next_follower[row] = first_follower[neighbours[row, 0]]
+        first_follower[neighbours[row, 0]] = row
+    held_in = np.full(n, -1)
     for split in range(len(splits)):
         for place in range(splits.shape[1]):
             held_in[splits[split, place]] = split
