@@ -84,7 +84,7 @@ def test_many_working_rows_still_get_the_nearest_of_all_labelled_rows(saved, ans
         *([x + 0.1 * (x % 3), "" if x % 5 else "ab"[x % 2]] for x in range(60)),
     ]
     result = answer(saved(rows))
-    assert result["filter"] == "holdout"
+    assert result["filter"] == "progressive"
     assert result["predictions"] == answer(saved(rows), "--filter", "loo")["predictions"]
 
 

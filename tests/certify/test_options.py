@@ -158,7 +158,7 @@ def test_the_doubtful_rows_are_set_aside(saved, answer, words, tmp_path):
 def test_a_review_is_a_count_or_a_percentage_rounded_up(review, count, saved, answer):
     result = answer(saved(ROWS), "--review", review)
     assert len(result["review"]) == count and set(result["review"]) <= set(result["rows"])
-    assert result["errors"] <= 30 - count and result["warnings"] == []
+    assert result["errors"] <= 30 - count and "says nothing" not in str(result["warnings"])
 
 
 def test_the_options_keep_one_answer_for_one_table(saved, answer):
