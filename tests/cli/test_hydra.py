@@ -47,6 +47,8 @@ def shown(ok):
         ("~detla", ["detla"]),
         ("~delta=0.5", ["delta", "0.5"]),
         ("~filter=loo", ["filter=loo"]),
+        ("~hydra/launcher", ["hydra.launcher"]),
+        ("+hydra.serchpath=[x]", ["did you mean hydra.searchpath"]),
         ("hydra.run.folder=x", ["hydra.run.folder"]),
         ("hydra.run.dir=${nothing}", ["nothing"]),
         ("hydra.run.dir=a output=b", ["output=", "hydra.run.dir=", "not both"]),
@@ -172,6 +174,12 @@ def test_the_folder_is_where_hydra_would_put_it(ok, settings, folder):
     here = Path.cwd()
     assert ok(f"{QUICK} {settings}").out.endswith(f"are in {folder}\n")
     assert rows(folder) and len(list(Path().iterdir())) == 2 and Path.cwd() == here
+
+
+def test_a_sweep_reads_the_clock_once_and_a_folder_is_no_config_group(ok):
+    Path("output").mkdir()
+    ok(f"-cd . -m {QUICK} w=2,3 output=output/${{now:%f}}")
+    assert [len(rows(folder)) for folder in Path("output").iterdir()] == [4]
 
 
 def test_a_folder_can_be_named_after_its_experiment(ok):

@@ -163,6 +163,7 @@ def test_a_file_that_names_another_filter_is_labelled_so_and_yields_to_the_comma
         ("experiment/x", f"{GLOBAL}sweeps: [experiment=vc]", "experiment=x", ["include"]),
         ("experiment/x", f"{GLOBAL}sweeps: [output=a, output=b]", "experiment=x", ["a and b"]),
         ("experiment/x", f"{GLOBAL}hydra: {{verbose: true}}", "-m experiment=x,vc", ["verbose"]),
+        ("experiment/x", f"{GLOBAL}trees: 'no'", "experiment=x", ["trees", "true or false"]),
         ("experiment/vc", f"{GLOBAL}w: 2", "experiment=vc", ["experiment/vc.yaml", "rename"]),
         ("filter/loo", "_target_: mine.Strangers", "filter=loo", ["filter/loo.yaml", "rename"]),
         ("config", "delta: 0.2", "", ["config.yaml", "--config-path"]),

@@ -3,11 +3,12 @@
 import re
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from hydra._internal.config_loader_impl import get_overrides_dirname
 from hydra._internal.hydra import Hydra
+from hydra.conf import HydraConf
 from hydra.core.override_parser.types import Override, OverrideType
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
@@ -37,6 +38,8 @@ def application(flags: Namespace) -> tuple[Hydra, Sources]:
 
 
 class Command:
+    """What was typed, read against the config files that it selects."""
+
     def __init__(self, flags: Namespace) -> None:
         self.flags = flags
         self.name: str = flags.config_name or "config"
@@ -88,7 +91,7 @@ class Command:
             if key == "experiment" or isinstance(value, dict):
                 continue
             if key not in GROUPS or override.package:
-                chosen += [override] if self.sources.is_group(key) else []
+                chosen += [override] if self.sources.chooses(override) else []
             elif key in groups and override.is_delete():
                 chosen.append(override)
             elif key in groups:
@@ -131,7 +134,10 @@ class Command:
         # `${filter.name}` is the name of the filter, unless that has an option `name`.
         whole = self.load(config | {key: {"name": config[key][NAME]} | config[key] for key in keys})
         with plain_errors():
-            values = plain(OmegaConf.masked_copy(whole, list(config)), resolve=True)
+            values = {key: whole[key] for key in config}  # In place, so that ${now:} stays put.
+            values |= {
+                k: plain(v, resolve=True) for k, v in values.items() if OmegaConf.is_config(v)
+            }
         return values | {key: {k: values[key][k] for k in config[key]} for key in keys}
 
     def folders(self, configs: list[Config]) -> set[str]:
@@ -172,6 +178,7 @@ class Command:
             config.hydra.runtime.choices.experiment = self.sources.title(name)
         return config
 
+    @plain_errors()
     def _check(self) -> None:
         """Refuse what would be ignored."""
         for values in self.typed.values():
@@ -179,10 +186,13 @@ class Command:
                 raise InputError(
                     f"{values[0].input_line} lists several values; add -m to sweep over them"
                 )
+        known = [field.name for field in fields(HydraConf) if field.name != "defaults"]
+        for key in self.config.hydra.keys() - known:
+            raise overrides.unknown("key", f"hydra.{key}", (f"hydra.{name}" for name in known))
         if not self.config.hydra.sweeper._target_.startswith(BASIC):
             raise InputError("hydra/sweeper must be basic: a study runs every combination")
         if (size := self.config.hydra.sweeper.max_batch_size) not in (None, -1):
             check_count("hydra.sweeper.max_batch_size", size)
         for key in ("hydra.sweep.subdir", "hydra.sweeper.max_batch_size"):
-            if key in self.for_hydra and not self.launcher:
+            if not self.launcher and key in self.for_hydra:
                 raise InputError(f"{key} needs hydra/launcher=: without one, a sweep is one job")

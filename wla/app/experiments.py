@@ -8,9 +8,10 @@ from typing import Any
 
 from wla.app.command import Command
 from wla.app.overrides import Sweep, assign, unknown
-from wla.app.sources import EXPERIMENTS, FILE_KEYS, Config, plain
-from wla.app.sweeps import combinations, defaults
-from wla.errors import InputError
+from wla.app.session import plain_errors
+from wla.app.sources import EXPERIMENTS, FILE_KEYS, Config, defaults, plain
+from wla.app.sweeps import combinations
+from wla.errors import InputError, check_flag
 
 # These say where and how a study runs. They change no number, so no manifest records them.
 PLACE_KEYS = ("output", "workers", "scheduler", "jobs", "data_dir")
@@ -57,6 +58,7 @@ class Expansion:
         return configs[0] | {key: value for key, value in listed.items() if value}
 
 
+@plain_errors()
 def expand(command: Command) -> Expansion:
     found = Expansion()
     for chain in command.experiments(_params(command, command.experiment) | command.typed):
@@ -78,7 +80,8 @@ def _add(found: Expansion, command: Command, chain: Chain, inherited: dict[str, 
         files = files | {f"experiment/{chain[-1]}": listed}
     own = {path: content for path, content in files.items() if path not in inherited}
     sweeps: list[Sweep] = []
-    includes, trees = [], False
+    includes: list[str] = []
+    trees = None
     for path, content in own.items():
         name = command.sources.title(path.removeprefix("experiment/"))
         if path.startswith("experiment/"):
@@ -98,7 +101,8 @@ def _add(found: Expansion, command: Command, chain: Chain, inherited: dict[str, 
                 f"in {name}, `sweeps:` must list lines such as `filter=loo,double w=5,10`, "
                 "and `include:` must list experiments"
             ) from None
-        trees |= bool(content.get("trees"))
+        check_flag(f"`trees:` in {name}", content.get("trees") or False)
+        trees = trees or content.get("trees")
     if not (includes or trees or any("sweeps" in content for content in own.values())):
         sweeps = [{}]
 

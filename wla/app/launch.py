@@ -19,7 +19,7 @@ from typing import Any
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobReturn
+from hydra.core.utils import JobReturn, setup_globals
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
@@ -49,6 +49,7 @@ class Launcher:
         task = partial(_work, folder, sys.path.copy())
         with plain_errors():
             self._launcher = Plugins.instance().instantiate_launcher(context, task, config)
+        setup_globals()  # The jobs get a copy of the resolvers, and need only Hydra's own.
 
     def run(self, blocks: list[Block]) -> Failures:
         jobs = deal(blocks, self._count)

@@ -34,6 +34,14 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
+@cache
+def defaults() -> Config:
+    """The value of every key that a configuration leaves out."""
+    config = plain(OmegaConf.load(bundled("conf") / "config.yaml"))
+    groups = [entry for entry in config.pop("defaults") if isinstance(entry, dict)]
+    return {key: name for entry in groups for key, name in entry.items()} | config
+
+
 def search_path(config_path: str | None, config_dir: str | None) -> ConfigSearchPath:
     """Hydra's, with our configs ahead of its own, since some of them replace its defaults."""
     path = create_config_search_path(None)
@@ -69,8 +77,11 @@ class Sources:
             if source.scheme() == "file" and source.provider != "wla":
                 allow_imports(source.path)
 
-    def is_group(self, key: str) -> bool:
-        return self._files.group_exists(key.partition("@")[0])
+    def chooses(self, override: Override) -> bool:
+        """Whether it chooses a file. A folder named like a key of ours is no config group."""
+        key = override.key_or_group
+        ours = key in defaults() and not override.package
+        return not (ours or isinstance(override.value(), dict)) and self._files.group_exists(key)
 
     def options(self, group: str) -> list[str]:
         return self._files.get_group_options("classifier" if group == "predictions" else group)
@@ -150,8 +161,8 @@ class _WithoutHydra(CachingConfigRepository):
             self._check_not_hidden(config_path)
         if (loaded := super().load_config(config_path)) is None:
             return None
-        defaults = [entry for entry in loaded.defaults_list or () if not _is_hydras(entry)]
-        return replace(loaded, defaults_list=defaults)
+        kept = [entry for entry in loaded.defaults_list or () if not _is_hydras(entry)]
+        return replace(loaded, defaults_list=kept)
 
     def content(self, config_path: str) -> tuple[Config, bool]:
         """What a file holds, and whether it has a defaults list too."""

@@ -8,7 +8,6 @@ import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import product
 from math import prod
 from typing import Any
@@ -22,16 +21,8 @@ from wla.app.command import Command
 from wla.app.components import GROUPS, NAME, Takes
 from wla.app.overrides import MOST_CONDITIONS, Sweep, unknown
 from wla.app.session import plain_errors
-from wla.app.sources import FILE_KEYS, Config, Sources, bundled, plain
+from wla.app.sources import FILE_KEYS, Config, Sources, defaults, plain
 from wla.errors import InputError
-
-
-@cache
-def defaults() -> Config:
-    """The value of every key that a configuration leaves out."""
-    config = plain(OmegaConf.load(bundled("conf") / "config.yaml"))
-    groups = [entry for entry in config.pop("defaults") if isinstance(entry, dict)]
-    return {key: name for entry in groups for key, name in entry.items()} | config
 
 
 def combinations(command: Command, experiments: Sequence[str], sweep: Sweep) -> list[Config]:
@@ -39,7 +30,7 @@ def combinations(command: Command, experiments: Sequence[str], sweep: Sweep) -> 
     sweep = {key: values for key, values in sweep.items() if key != "experiment"}
     if prod(map(len, sweep.values())) > MOST_CONDITIONS:
         raise InputError(f"a sweep may have at most {MOST_CONDITIONS:,} combinations")
-    choosing = [key for key in sweep if key in GROUPS or command.sources.is_group(key)]
+    choosing = [key for key in sweep if key in GROUPS or command.sources.chooses(sweep[key][0])]
     bases = {
         tuple(map(id, given)): _Base.of(command, experiments, given)
         for given in product(*(sweep[key] for key in choosing))
