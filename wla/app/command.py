@@ -187,7 +187,7 @@ class Command:
                     f"{values[0].input_line} lists several values; add -m to sweep over them"
                 )
         known = [field.name for field in fields(HydraConf) if field.name != "defaults"]
-        for key in self.config.hydra.keys() - known:
+        for key in self.config.hydra.keys() - {*known, "env"}:
             raise overrides.unknown("key", f"hydra.{key}", (f"hydra.{name}" for name in known))
         if not self.config.hydra.sweeper._target_.startswith(BASIC):
             raise InputError("hydra/sweeper must be basic: a study runs every combination")
