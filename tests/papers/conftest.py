@@ -79,7 +79,7 @@ def drawn(monkeypatch, request):
         if "real_figures" in request.fixturenames:
             savefig(figure, target, **options)
         else:
-            Image.new("RGB", (1, 1)).save(target, "png")
+            Image.new("RGB", (1, 1)).save(target, "png", dpi=(72, 72))
 
     monkeypatch.setattr(Figure, "savefig", save)
     return figures

@@ -4,7 +4,6 @@ Build a figure inside `with styled():`, or in a function decorated with `@styled
 reads its settings as each line and letter is made, and outside they are the user's own.
 """
 
-import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,7 +18,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.rcsetup import cycler
 from matplotlib.textpath import text_to_path
-from PIL import Image
 
 from wla.errors import InputError
 from wla.files import atomic
@@ -179,16 +177,12 @@ def save(figure: Figure, folder: Path, name: str) -> Path:
     """Write `figures/NAME.png` and `.pdf` under `folder`, free of dates. Returns the PNG."""
     png = folder / "figures" / f"{name}.png"
     png.parent.mkdir(parents=True, exist_ok=True)
-    pixels = io.BytesIO()
     with _any_script():
-        figure.savefig(pixels, format="tiff", dpi=_DPI)  # Uncompressed, and so the quickest.
+        with atomic(png) as temporary:
+            figure.savefig(temporary, dpi=_DPI)
         figure.set_layout_engine(None)  # Laying out costs as much as drawing: do it once.
         with atomic(png.with_suffix(".pdf")) as temporary:
             figure.savefig(temporary, metadata={"CreationDate": None})
-    # Charts have few colours, so a palette makes the file half the size.
-    image = Image.open(pixels).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    with atomic(png) as temporary:
-        image.save(temporary, dpi=(_DPI, _DPI))
     return png
 
 
