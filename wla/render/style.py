@@ -160,7 +160,8 @@ def add_legend(figure: Figure, keys: Sequence[Any], **options: Any) -> None:
     # A legend drops a label that starts with an underscore; the space protects it.
     labels = [f" {key.get_label()}" for key in keys]
     font = FontProperties(size=rcParams["legend.fontsize"])
-    around = sum(rcParams.find_all("legend.(handlelength|handletextpad|columnspacing)").values())
+    around = rcParams["legend.handlelength"] + rcParams["legend.handletextpad"]
+    around += rcParams["legend.columnspacing"]
     measure = partial(text_to_path.get_text_width_height_descent, prop=font, ismath=False)
     with _any_script():
         lengths = [measure(label)[0] + around * font.get_size_in_points() for label in labels]
