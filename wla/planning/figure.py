@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
@@ -27,13 +28,13 @@ def draw(plan: Plan, label: str, folder: Path) -> Path:
 
     def curve(name: str, count: Callable[[Outcomes], Any], colour: str, marker: str) -> Line2D:
         """Solid with filled markers where rehearsed, and dashed with hollow ones beyond."""
-        values, look = rates(count), {"color": colour, "marker": marker}
-        joint = max(real - 1, 0)
+        look: dict[str, Any] = {"color": colour, "marker": marker}
+        values, joint = rates(count), max(real - 1, 0)
         axes.plot(sizes[joint:], values[joint:], "--", markerfacecolor="white", **look)
         axes.plot(sizes[:real], values[:real], **look)
         return Line2D([], [], label=name, **look)
 
-    low, high = (rates(lambda step, share=share: step.quantile(share)) for share in (0.1, 0.9))
+    low, high = rates(lambda step: step.quantile(0.1)), rates(lambda step: step.quantile(0.9))
     band = {"color": COLOURS[0], "alpha": 0.15, "linewidth": 0}
     keys = [
         curve("Mean bound", lambda step: step.bounds.mean(), COLOURS[0], "o"),
@@ -42,7 +43,7 @@ def draw(plan: Plan, label: str, folder: Path) -> Path:
     ]
     if not plan.is_audit:
         name = f"{wording.HOLDOUT} (a weaker model)"
-        keys.append(curve(name, lambda step: step.holdout.mean(), COLOURS[2], "^"))
+        keys.append(curve(name, lambda step: np.asarray(step.holdout).mean(), COLOURS[2], "^"))
     if real < len(steps):
         left, right = axes.get_xlim()
         start = (sizes[real - 1] * sizes[real]) ** 0.5 if real else left

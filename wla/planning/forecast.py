@@ -28,7 +28,7 @@ def forecast_audit(errors: int, checked: int, question: Question, t: int) -> Out
 
 
 def forecast(learning: Learning, question: Question, t: int, margin: float = 1.0) -> Outcomes:
-    """The progressive bound from t labels, today's among them.
+    """The progressive bound from t new labels.
 
     `margin` scales its distance from the errors, so that it can stand for another filter.
     """
@@ -56,9 +56,8 @@ class Futures:
         luck = betaincinv(today * rows + 0.5, (1 - today) * rows + 0.5, _evenly()) / today
         measured = self._measured(t)
         self.true_rate = np.minimum(luck * measured, 1)
-        new = round(self._kept * max(1 - learning.rows / t, 0))
-        errors = (self._kept - new) * measured + rng.binomial(new, self.true_rate)
-        self._hardness = errors / (self._kept * measured)  # Of the labelled rows, old and new.
+        # A row that is hard for one witness is hard for all, so one draw serves every size.
+        self._hardness = rng.binomial(self._kept, self.true_rate) / (self._kept * measured)
 
     def progressive(self) -> np.ndarray:
         t, w, delta = self._t, self._question.bounded, self._question.delta

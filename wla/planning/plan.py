@@ -32,7 +32,7 @@ class Answer:
 
     even: Outcomes | None
     safe: Outcomes | None
-    farthest: Outcomes  # At the most labels that were considered.
+    farthest: Outcomes  # Where the search ended.
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ def plan_training(
 ) -> Plan:
     """For a classifier that is trained on all the labels, at the sizes `asked` or at round ones."""
     today, has_fits = len(sample.labels), sample.estimator is not None
+    if question.filter == "auto" and (has_fits or question.review):
+        # It is auto's choice, except for a few working rows. That takes thousands of fits a trial.
+        question = replace(question, filter="progressive")
     most = today - question.w
     real = sorted({t for t in asked if t <= most}) if asked else sizes.rehearsed(most, few=has_fits)
     beyond = sorted(set(asked) - set(real))
@@ -67,7 +70,7 @@ def plan_training(
     # Only the progressive bound is plain arithmetic. Any other filter is rehearsed beside it.
     runs = [(question, t) for t in real]
     pair = []
-    if looks_beyond and most >= 2 and not _is_progressive(question, has_fits):
+    if looks_beyond and most >= 2 and question.filter != "progressive":
         size = sizes.rehearsed(most, few=True)[-1]
         pair = [(question, size), (replace(question, filter="progressive"), size)]
     results: dict[tuple[Question, int], list[tuple[int, int, int]]] = {r: [] for r in runs + pair}
@@ -128,7 +131,7 @@ def _extended(
     if target is not None:
         known = [t for t in beyond if t >= sought[0]]
         even, safe = (_fewest(at, sought, known, target, chance) for chance in (EVEN, SAFE))
-        answer = Answer(even, safe, at(sought[-1]))
+        answer = Answer(even, safe, safe or at(sought[-1]))
         if shows_answer:
             steps |= {each.t: each for each in (even, safe) if each}
     return replace(plan, steps=plan.steps + [steps[t] for t in sorted(steps)], answer=answer)
@@ -145,12 +148,6 @@ def _fewest(
     t = next(filter(suffices, known), None)
     t = sizes.first([size for size in sought if t is None or size < t], suffices) or t
     return None if t is None else at(t)
-
-
-def _is_progressive(question: Question, has_fits: bool) -> bool:
-    return question.filter == "progressive" or (
-        question.filter == "auto" and (has_fits or question.review > 0)
-    )
 
 
 def _margin(own: Outcomes, progressive: Outcomes) -> float:
