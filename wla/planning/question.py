@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,10 +35,12 @@ class Question:
 
     def tested_once(self, errors: int, tested: int, u: float) -> int:
         """The bound for a fixed model that made `errors` on `tested` other rows."""
-        if not tested:
-            return self.bounded
-        stage = Stage(tested, tested, errors, errors, conceded=0)
-        return max(most_losses([stage], self.bounded, self.bounded, self.delta, u), 0)
+        return _tested_once(errors, tested, self.bounded, self.delta, u) if tested else self.bounded
+
+
+@lru_cache(maxsize=1024)  # Most futures repeat a count of errors that another had.
+def _tested_once(errors: int, tested: int, w: int, delta: float, u: float) -> int:
+    return max(most_losses([Stage(tested, tested, errors, errors, conceded=0)], w, w, delta, u), 0)
 
 
 class Sample(NamedTuple):
