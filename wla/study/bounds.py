@@ -1,9 +1,11 @@
 """The series of a study's conditions: in each trial, a bound and the errors that it is about."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from wla.study.blocks import Block, Failure, Failures, Outcomes
 from wla.study.design import COLUMNS, Condition, Method, Setting, Study
 from wla.study.rivals import Rival
 from wla.study.trial import Outcome, Trial
+
+BATCH_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,19 +28,29 @@ class BoundsBlock(Block[Condition]):
         methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
         for condition, span in self.trials.items():
             methods[condition.method].append((condition, span))
-        for number in self.numbers():
+        for batch in _batches(self.numbers()):
             try:
-                trial = Trial(self.setting, number)
+                trials = {number: Trial(self.setting, number) for number in batch}
             except InputError as error:
                 failures |= dict.fromkeys(outcomes, Failure.of(error))
                 return
-            for members in methods.values():
+            for members, (number, trial) in product(methods.values(), trials.items()):
                 if due := [c for c, span in members if number in span and c.key not in failures]:
                     _run(trial, due, outcomes, failures)
             yield
 
     def own_modules(self) -> Iterable[str]:
         return {name for c in self.trials for name in c.definition.get("code", ())}
+
+
+def _batches(numbers: range) -> Iterator[range]:
+    """Runs of trials, as long as are quick. One method on many trials keeps its code in cache."""
+    size = 1
+    while numbers:
+        began = time.monotonic()
+        yield numbers[:size]
+        numbers = numbers[size:]
+        size = min(4 * size, 32) if time.monotonic() - began < BATCH_SECONDS else (size + 1) // 2
 
 
 @cache
