@@ -12,6 +12,7 @@ import numpy as np
 from wla.errors import InputError, Seed, check_count, check_fraction, check_rng, option, rounded
 from wla.filters import BY_NAME, Filter
 from wla.jit import plain_interrupts
+from wla.progress import shown
 from wla.stats.hashing import draw_key
 from wla.stats.rank import TIES, Rule, cutoff
 from wla.transductive.counts import Count
@@ -140,10 +141,11 @@ def bounds_for(
     filter = as_filter(filter)
     if count is not None or review is not None:
         problem = problem.asking(count, review)
+    results = searched(problem, filter, deltas, ties, rng, budget, max_fits, assign=full)
+    if len(deltas) > 1:
+        results = shown(results, "Bounding at each delta", len(deltas))
     bounds = []
-    for rule, chosen, search, found in searched(
-        problem, filter, deltas, ties, rng, budget, max_fits, assign=full
-    ):
+    for rule, chosen, search, found in results:
         extras = {}
         if full:
             extras["assignment"] = None if found.guess is None else problem.decode(found.guess)

@@ -57,7 +57,7 @@ class _Descent:
     ) -> None:
         w = len(predictions)
         self.status, self.state = PAUSED, np.array([w, -1, 0, steps, -1])
-        self.guess, promise = np.zeros(w, np.int64), np.empty((w, n_classes), np.int64)
+        self.guess, promise = np.zeros(w, np.int64), np.empty((w + 1, n_classes), np.int64)
         verdict = rule.u, cutoff(rule.delta, splits), rule.independent, rule.key
         self._predictions = predictions
         self._arguments = predictions, *verdict, promise, self.guess, self.state
@@ -110,8 +110,9 @@ def _descend(
 ) -> int:
     """Go on from `state` for a `piece` of the steps, or until the branch at `root` is exhausted.
 
-    promise[d, y] is positive while the branch with label y at depth d waits for its turn, and
-    leads[d, y] holds its leads. leads[-1, 0] is the start, and leads[w] is room for partial sums.
+    While the branch with label y at depth d waits for its turn, promise[d, y] is 2 above + tied,
+    and leads[d, y] holds its leads. promise[w, y] is `tied` for the latest such branch.
+    leads[-1, 0] is the start, and leads[w] is room for partial sums.
     """
     w, n_classes, width = gains.shape
     target, depth, owed, steps = state[TARGET], state[DEPTH], state[OWED], state[STEPS]
@@ -140,12 +141,9 @@ def _descend(
                 continue
             if steps == last and depth < w - 1:
                 break
-            promise[depth, label], guess[order[depth]] = 0, label
+            rank, promise[depth, label], guess[order[depth]] = promise[depth, label], 0, label
             if depth == w - 1:
-                above, tied = 0, 0
-                for split in range(width):
-                    above += leads[depth, label, split] > 0
-                    tied += leads[depth, label, split] == 0
+                above, tied = (rank - promise[w, label]) // 2, promise[w, label]
                 if outranks(above, tied, tie_draw(key, guess) if independent else u, cutoff):
                     status = FOUND
                     break
@@ -168,7 +166,7 @@ def _descend(
                 most = ceiling(w - depth - 1, left)
                 above, tied = _extend(leads, (d, y), (depth, label), gains, ceilings, most)
                 if outranks(above, tied, u, cutoff):
-                    promise[depth, label] = 2 * above + tied
+                    promise[depth, label], promise[w, label] = 2 * above + tied, tied
     state[TARGET], state[DEPTH], state[OWED] = target, depth, owed
     state[STEPS], state[TOP] = steps, top
     return status

@@ -46,7 +46,10 @@ def neighbour_terms(
         moves = w + min(n, w * int(np.bincount(neighbours[:, 0]).max())) if training_weight else 0
         span = error_weight * w + 2 * training_weight * moves
         weights = np.zeros((first_pair + len(pairs), len(splits)), _narrowest(2 * span))
-        if _weigh(neighbours, term_of, splits, error_weight, training_weight, weights):
+        lists = neighbours, term_of, splits, weights
+        if _weigh_errors(*lists, error_weight) and (
+            not training_weight or _weigh_training(*lists, training_weight)
+        ):
             single = weights[FIRST_UNKNOWN:first_pair].reshape(w, n_classes, -1)
             return Terms(weights[DIFFER], single, weights[first_pair:], pairs)
         depth = min(deepest, 2 * depth)
@@ -86,47 +89,72 @@ def _name_terms(
 
 
 @kernel
-def _weigh(
+def _weigh_errors(
     neighbours: np.ndarray,
     term_of: np.ndarray,
     splits: np.ndarray,
-    error_weight: int,
-    training_weight: int,
     weights: np.ndarray,
+    weight: int,
 ) -> bool:
-    """Fill in `weights`, or return False if the lists of neighbours are too short.
+    """Add the terms of E to `weights`, or return False if the lists of neighbours are too short."""
+    (n, depth), w = neighbours.shape, splits.shape[1]
+    held_in, nearest, first_term = np.full(n, -1), np.empty(n, np.uint32), np.empty(n, np.uint32)
+    for row in range(n):
+        nearest[row], first_term[row] = neighbours[row, 0], term_of[row, 0]
+    for split in range(len(splits)):
+        for place in range(w):
+            held_in[splits[split, place]] = split
+        for place in range(w):
+            row = splits[split, place]
+            term = first_term[row]
+            if held_in[nearest[row]] == split:
+                rank = _first_kept(neighbours, row, held_in, split)
+                if rank == depth:
+                    return False
+                term = term_of[row, rank]
+            weights[term, split] += weight
+    return True
+
+
+@kernel
+def _weigh_training(
+    neighbours: np.ndarray,
+    term_of: np.ndarray,
+    splits: np.ndarray,
+    weights: np.ndarray,
+    weight: int,
+) -> bool:
+    """The same for the terms of -L.
 
     L is taken relative to the leave-one-out errors among all rows, so a split touches only its
     held-out rows and their followers: the rows that they are nearest to.
     """
-    n, depth = neighbours.shape
-    first_follower, next_follower = np.full(n, -1), np.full(n, -1)
+    (n, depth), w = neighbours.shape, splits.shape[1]
+    held_in, first_follower, next_follower = np.full(n, -1), np.full(n, -1), np.full(n, -1)
     for row in range(n):
         next_follower[row] = first_follower[neighbours[row, 0]]
         first_follower[neighbours[row, 0]] = row
-    held_in = np.full(n, -1)
     for split in range(len(splits)):
-        for place in range(splits.shape[1]):
+        for place in range(w):
             held_in[splits[split, place]] = split
-        for place in range(splits.shape[1]):
-            row, rank = splits[split, place], 0
-            while held_in[neighbours[row, rank]] == split:
-                rank += 1
-                if rank == depth:
-                    return False
-            weights[term_of[row, rank], split] += error_weight
-            if training_weight == 0:
-                continue
-            weights[term_of[row, 0], split] += training_weight
-            follower = first_follower[row]
+        for place in range(w):
+            weights[term_of[splits[split, place], 0], split] += weight
+            follower = first_follower[splits[split, place]]
             while follower >= 0:
                 if held_in[follower] != split:
-                    rank = 0
-                    while held_in[neighbours[follower, rank]] == split:
-                        rank += 1
-                        if rank == depth:
-                            return False
-                    weights[term_of[follower, 0], split] += training_weight
-                    weights[term_of[follower, rank], split] -= training_weight
+                    rank = _first_kept(neighbours, np.uint32(follower), held_in, split)
+                    if rank == depth:
+                        return False
+                    weights[term_of[follower, 0], split] += weight
+                    weights[term_of[follower, rank], split] -= weight
                 follower = next_follower[follower]
     return True
+
+
+@kernel
+def _first_kept(neighbours: np.ndarray, row: np.uint32, held_in: np.ndarray, split: int) -> int:
+    """The rank of the nearest training row, for a row whose nearest of all is held out."""
+    rank = 1
+    while rank < neighbours.shape[1] and held_in[neighbours[row, rank]] == split:
+        rank += 1
+    return rank
