@@ -12,9 +12,10 @@ from tests.trees import naive
 from tests.trees.examples import WORKED, as_rows, nested, samples
 from wla.trees import combine_bounds, holdout_bound, shapes, shell
 from wla.trees.bounds import Learned
-from wla.trees.id3 import grow
+from wla.trees.id3 import LEAF, grow
 from wla.trees.occam import binomial_bound, hoeffding_bound, simple_length
 from wla.trees.pruning import prune
+from wla.trees.sample import Sample
 
 HISTOGRAM = {
     1: 1, 9: 1, 10: 5, 11: 1, 12: 1, 18: 1, 19: 5, 20: 2, 21: 5, 22: 1, 28: 1, 29: 1, 30: 5, 31: 1,
@@ -120,6 +121,19 @@ def test_histograms_match_a_list_of_the_shape(sample):
     # By the inequality of Dvoretzky, Kiefer and Wolfowitz, this fails with chance below 1e-6.
     assert np.abs(np.cumsum(drawn - listed)).max() < 0.02
     assert not drawn[listed == 0].any()
+
+
+@pytest.mark.parametrize("rows", [1, 63, 64, 65, 4096, 4200])
+def test_trees_that_are_tried_as_bits_make_the_errors_of_a_walk(rows):
+    rng = np.random.default_rng(rows)
+    X, y = rng.integers(3, size=(4200, 4), dtype=np.int32), rng.integers(3, size=4200)
+    whole = Sample(X, y, np.full(4, 3), 3)
+    tree, sample = grow(whole.take(np.arange(30))), whole.take(np.arange(rows))
+    leaves = tree.attribute == LEAF
+    fillings = rng.integers(np.where(leaves, 3, 4), size=(5, len(tree)))
+    filled = [replace(tree, attribute=np.where(leaves, LEAF, f), label=f) for f in fillings]
+    expected = [other.errors(sample) for other in filled]
+    assert shapes.errors_of_fillings(fillings, tree, sample).tolist() == expected
 
 
 @settings(max_examples=40)

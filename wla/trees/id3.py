@@ -37,17 +37,16 @@ class Tree:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """The label of the leaf that each row of codes reaches."""
-        return leaf_labels(self.attribute, self.label, self.first_child, X)
+        return _leaf_labels(self.attribute, self.label, self.first_child, X)
 
     def errors(self, sample: Sample) -> int:
         return int(np.count_nonzero(self.predict(sample.X) != sample.y))
 
 
 @kernel
-def leaf_labels(
+def _leaf_labels(
     attribute: np.ndarray, label: np.ndarray, first_child: np.ndarray, X: np.ndarray
 ) -> np.ndarray:
-    """`Tree.predict` on bare arrays, so that other kernels can try trees of their own."""
     found = np.empty(len(X), np.int64)
     for row in range(len(X)):
         node = 0

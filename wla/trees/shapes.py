@@ -6,8 +6,10 @@ A shape is what remains of a tree when its attributes and labels are erased.
 import numpy as np
 
 from wla.jit import kernel
-from wla.trees.id3 import LEAF, Tree, leaf_labels, sort_by
+from wla.trees.id3 import LEAF, Tree, sort_by
 from wla.trees.sample import Sample
+
+_ROWS_AT_ONCE = 4096  # Keeps the tables of bits small.
 
 
 def options(tree: Tree, sample: Sample) -> np.ndarray:
@@ -125,33 +127,73 @@ def sampled_histogram(
 ) -> np.ndarray:
     """`exact_histogram`, over trees drawn independently and uniformly from the shape."""
     picks = rng.integers(options(tree, sample), size=(draws, len(tree)))
-    errors = _errors_of_picks(
-        picks,
-        tree.attribute.copy(),
-        tree.parent,
-        tree.first_child,
-        sample.arity,
-        sample.X,
-        sample.y,
-    )
+    _name_attributes(picks, tree.attribute.copy(), tree.parent, sample.arity)
+    errors = errors_of_fillings(picks, tree, sample)
     return np.bincount(errors, minlength=len(sample) + 1) / draws
 
 
 @kernel
-def _errors_of_picks(
-    picks: np.ndarray,
-    attribute: np.ndarray,
-    parent: np.ndarray,
-    first_child: np.ndarray,
-    arity: np.ndarray,
-    X: np.ndarray,
-    y: np.ndarray,
-) -> np.ndarray:
-    """The errors of each tree whose nodes take the options numbered in a row of `picks`."""
-    errors = np.zeros(len(picks), np.int64)
+def _name_attributes(
+    picks: np.ndarray, attribute: np.ndarray, parent: np.ndarray, arity: np.ndarray
+) -> None:
+    """Turn each split's pick among its allowed attributes into that attribute."""
     for draw in range(len(picks)):
         for node in range(len(attribute)):
             if attribute[node] != LEAF:
                 attribute[node] = _allowed(attribute, parent, arity, node)[picks[draw, node]]
-        errors[draw] = np.sum(leaf_labels(attribute, picks[draw], first_child, X) != y)
+                picks[draw, node] = attribute[node]
+
+
+def errors_of_fillings(fillings: np.ndarray, tree: Tree, sample: Sample) -> np.ndarray:
+    """`Tree.errors` for many trees of one shape, each given as its attribute or label by node.
+
+    Sets of rows go down a tree as bits, 64 rows to a word.
+    """
+    errors = np.zeros(len(fillings), np.int64)
+    first_value = np.cumsum([0, *sample.arity])
+    for start in range(0, len(sample), _ROWS_AT_ONCE):
+        X, y = (a[start : start + _ROWS_AT_ONCE] for a in (sample.X, sample.y))
+        _add_errors(
+            errors, fillings, tree.attribute, tree.first_child, first_value, sample.classes, X, y
+        )
     return errors
+
+
+@kernel
+def _add_errors(
+    errors: np.ndarray,
+    fillings: np.ndarray,
+    attribute: np.ndarray,
+    first_child: np.ndarray,
+    first_value: np.ndarray,
+    classes: int,
+    X: np.ndarray,
+    y: np.ndarray,
+) -> None:
+    words = (len(y) + 63) // 64
+    holds, labelled = (
+        np.zeros((first_value[-1], words), np.int64),
+        np.zeros((classes, words), np.int64),
+    )
+    reach, right = np.zeros((len(attribute), words), np.int64), np.zeros(words, np.int64)
+    for row in range(len(y)):
+        word, bit = row // 64, 1 << row % 64
+        reach[0, word] |= bit
+        labelled[y[row], word] |= bit
+        for column in range(X.shape[1]):
+            holds[first_value[column] + X[row, column], word] |= bit
+    for draw in range(len(fillings)):
+        for node in range(len(attribute)):
+            chosen = fillings[draw, node]
+            if attribute[node] == LEAF:
+                for word in range(words):
+                    right[word] |= reach[node, word] & labelled[chosen, word]
+                continue
+            for value in range(first_value[chosen], first_value[chosen + 1]):
+                child = first_child[node] + value - first_value[chosen]
+                for word in range(words):
+                    reach[child, word] = reach[node, word] & holds[value, word]
+        errors[draw] += len(y)
+        for row in range(len(y)):
+            errors[draw] -= right[row // 64] >> row % 64 & 1
+        right[:] = 0
