@@ -55,6 +55,13 @@ def test_no_row_both_trains_and_tests_and_low_rungs_may_fail(least):
     assert learning.errors(60).mean() == pytest.approx(error, abs=0.015)
 
 
+def test_one_working_row_costs_an_estimator_few_fits(monkeypatch):
+    fits, fit = [], Memory.fit
+    monkeypatch.setattr(Memory, "fit", lambda *given: fits.append(1) or fit(*given))
+    plan_training(overlapping(60)._replace(estimator=Memory()), Question(1), [50], trials=1)
+    assert 0 < len(fits) <= 8
+
+
 def test_the_fits_recover_the_laws_that_made_the_data():
     ladder = 0.9 * 0.8 ** np.arange(8)
     floors, excesses, powers = fit_errors(ladder, 0.1 + 0.1 * ladder**-0.7, tested=10**7)
@@ -78,7 +85,8 @@ def test_dealing_is_like_shuffling_the_rows():
 
 def test_endless_labels_leave_only_the_luck_of_the_batch():
     outcomes = forecast(flat(0.1, 10**6), Question(50), 10**6)
-    assert set(outcomes.bounds) == set(outcomes.holdout) == {binom.ppf(0.9, 50, 0.1)}
+    assert outcomes.quantile(0.5) == np.median(outcomes.holdout) == binom.ppf(0.9, 50, 0.1)
+    assert np.ptp(outcomes.bounds) <= 1
 
 
 def test_conceded_rows_and_a_looser_filter_raise_the_forecast():

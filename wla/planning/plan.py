@@ -1,5 +1,6 @@
 """A plan: the bound at several numbers of labels, and the number that meets the target."""
 
+import textwrap
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -189,5 +190,5 @@ def _quietly(has_fits: bool) -> Iterator[None]:
     except ValueError as error:
         if isinstance(error, InputError) or not has_fits:
             raise
-        cause = " ".join(str(error).split())
+        cause = textwrap.shorten(str(error), 200)
         raise InputError(f"the classifier cannot be trained on part of the rows: {cause}") from None

@@ -165,7 +165,10 @@ def _to_check(plan: Plan, found: Answer, even: Outcomes) -> str:
         f"bound of {target(plan)} or less on the {even.w:,} left."
     ]
     if found.safe is None:
-        lines.append(f"No number makes the chance 4 in 5, since {_so_far(plan)}.")
+        lines.append(
+            f"No number makes the chance 4 in 5: {_so_far(plan)}, and its real rate may be too "
+            "near the target, or above it."
+        )
     else:
         lines.append(f"For a chance of 4 in 5, check about {found.safe.t:,}.")
     return " ".join(lines)
