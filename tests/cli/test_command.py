@@ -112,7 +112,7 @@ def test_running_out_of_memory_gets_one_line(wla, monkeypatch, command):
     [
         ("filter=loo trials=1 output=結果", 0),
         ("filter=結果.Mine", 2),
-        ("certify 結果.csv --label 結果", 0),
+        ("certify 結果.csv --label 結果 --filter loo", 0),
         ("report 結果", 2),
     ],
 )

@@ -93,7 +93,9 @@ class Request:
         with _made(self.folder):
             with plain_errors():
                 logs, verbose = config.hydra.hydra_logging, config.hydra.verbose
-                configure_log(None if verbose and logs.root is None else logs, verbose)
+                if verbose and logs.root is None:
+                    logs = None  # Which gives Hydra's plain log on standard output.
+                configure_log(logs, verbose)
                 callbacks = Callbacks(config)
                 getattr(callbacks, f"{event}_start")(**told)
             if command.launcher:
