@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
     compiled: Any = numba.njit(**OPTIONS)(function)
     if is_jitted(compiled):  # It is not under NUMBA_DISABLE_JIT.
         with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
-            compiled._cache = _Cache(function)
+            compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return cast(Function, compiled)
 
 

@@ -27,7 +27,7 @@ def shown(steps: Iterable[Step], task: str, total: int | None = None) -> Iterato
 
 
 @contextmanager
-def counting(task: str, total: int) -> Iterator[Callable[[], None]]:
+def counting(task: str, total: int | None) -> Iterator[Callable[[], None]]:
     """A function to call after each step. A thread draws the bar, so one step may take minutes."""
     done, finished = list[None](), threading.Event()
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import wla
 from tests.bounds import naive
 from tests.bounds.problems import blobs, deltas, keys, problems
+from wla import progress
 from wla.filters import BY_NAME, Blocks, Centred, Complete, Holdout, Loo, Sampled, SplitStatistic
 from wla.stats.rank import TIES, Rule
 from wla.transductive.problem import UNKNOWN, Problem, pose
@@ -222,3 +223,19 @@ def test_large_assignments_reach_the_bound_and_are_likely(name, t, w):
     counts = naive.hypergeometric(t + w, w, int(scores.sum()), int(scores[problem.work].sum()))
     assert found.errors == naive.disagreements(found.guess, problem.predictions) < w
     assert naive.is_likely(*counts, naive.comb(t + w, w), 0.1)
+
+
+@pytest.mark.parametrize(
+    ("name", "t", "w", "task"),
+    [
+        ("centred", 40, 26, "Searching"),
+        ("cells", 40, 26, "Ruling out error counts"),
+        ("caused", 100, 5, "Trying guesses"),
+        ("loo", 300, 4, "Finding neighbours"),
+    ],
+)
+def test_long_work_shows_progress(name, t, w, task, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE", -1)
+    monkeypatch.setattr(branching, "PAUSE", 0.1)
+    wla.worst_likely_bound(*blobs(t, w)[:3], filter=name, rng=0, budget=1000)
+    assert task in capsys.readouterr().err

@@ -9,6 +9,7 @@ branch that lasts, the splits that can no longer reach the actual one are droppe
 
 from collections.abc import Iterator
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -60,13 +61,13 @@ class _Descent:
         self.guess, promise = np.zeros(w, np.int64), np.empty((w + 1, n_classes), np.int64)
         verdict = rule.u, cutoff(rule.delta, splits), rule.independent, rule.key
         self._predictions = predictions
-        self._arguments = predictions, *verdict, promise, self.guess, self.state
+        self._arguments: tuple[Any, ...] = predictions, *verdict, promise, self.guess, self.state
 
     def pauses(self, tables: Tables, leads: np.ndarray, root: int) -> Iterator[None]:
         """Search on, within the present branch at depth `root`, or everywhere if that is -1."""
         piece = ceil(PAUSE * (len(tables.ceilings) + 4 * len(leads)))
         while True:
-            self.status = _descend(*tables, *self._arguments, leads, root, piece)
+            self.status = _descend(leads, root, piece, *tables, *self._arguments)
             if self.status != PAUSED or self.state[STEPS] == 0:
                 return
             yield
@@ -90,6 +91,9 @@ class _Descent:
 
 @kernel
 def _descend(
+    leads: np.ndarray,
+    root: int,
+    piece: int,
     gains: np.ndarray,
     couplings: np.ndarray,
     ceilings: np.ndarray,
@@ -104,9 +108,6 @@ def _descend(
     promise: np.ndarray,
     guess: np.ndarray,
     state: np.ndarray,
-    leads: np.ndarray,
-    root: int,
-    piece: int,
 ) -> int:
     """Go on from `state` for a `piece` of the steps, or until the branch at `root` is exhausted.
 

@@ -5,6 +5,8 @@ label of one row parts its tree of neighbours into subtrees, which are solved ap
 combined. With two judges the graph has cycles, but its connected groups part the same way.
 """
 
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -13,6 +15,7 @@ from math import comb, log
 import numpy as np
 
 from wla.jit import kernel
+from wla.progress import counting
 from wla.stats.hypergeometric import critical_scores
 from wla.stats.rank import Rule, best_draw_passes
 from wla.transductive.problem import UNKNOWN, Problem
@@ -28,6 +31,7 @@ from wla.transductive.searches.tallies import (
 
 LISTED = 256  # Up to this many guesses, listing them is quicker than parting the rows.
 DEFAULT_STEPS = 100_000
+QUICK = 20  # With no more working rows than this, a progress bar is not worth its thread.
 
 
 class ProgrammeSearch:
@@ -63,11 +67,11 @@ class ProgrammeSearch:
         for (solved_depth, solved_steps), solution in self._solved.items():
             if solved_steps == steps and (solved_depth >= depth > 0 or solved_depth == depth):
                 return solution
-        programme = Programme(self._rows, depth, steps)
-        try:
+        programme, tally = Programme(self._rows, depth, steps), None
+        with ExitStack() as stack, suppress(OutOfSteps):
+            if len(self._work) > QUICK:
+                programme.on_step = stack.enter_context(counting("Tallying guesses", None))
             tally = programme.tally(self._open, self._rows.labels)
-        except OutOfSteps:
-            tally = None
         self._solved[depth, steps] = programme, tally
         return programme, tally
 
@@ -89,10 +93,12 @@ class Programme:
     def __init__(self, rows: ScoredRows, depth: int, steps: float) -> None:
         self._rows, self._depth, self._steps = rows, depth, steps
         self._memo: dict[tuple[bytes, bytes], Tally] = {}
+        self.on_step: Callable[[], None] = lambda: None
 
     def tally(self, scopes: np.ndarray, labels: np.ndarray) -> Tally:
         key = scopes[:, 0].tobytes(), labels[scopes].tobytes()
         if key not in self._memo:
+            self.on_step()
             self._steps -= 1
             if self._steps < 0:
                 raise OutOfSteps
