@@ -10,9 +10,12 @@ PLAIN = 8
 
 
 def is_plain(X: np.ndarray) -> bool:
-    """Whether the inputs hardly vary: few distinct rows, or one that makes up over half."""
-    copies = Counter(row.tobytes() for row in X + 0.0)  # Adding zero turns -0.0 into 0.0.
-    return len(copies) < PLAIN or 2 * max(copies.values()) > len(X)
+    """Whether the inputs hardly vary, as far as the generator's key can tell.
+
+    Either a few rows, with their copies, make up nearly all of the table, or one is over half.
+    """
+    copies = sorted(Counter(map(np.ndarray.tobytes, _keyed(X))).values(), reverse=True)
+    return 20 * sum(copies[: PLAIN - 1]) > 19 * len(X) or 2 * copies[0] > len(X)
 
 
 def fresh_seed() -> int:
@@ -36,5 +39,10 @@ def generator(seed: int, X: np.ndarray, labels: np.ndarray) -> np.random.Generat
     names, so that spelling does not count.
     """
     _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
-    content = np.column_stack([first[classes], np.round(1000 * X)])
+    content = np.column_stack([first[classes], _keyed(X)])
     return np.random.default_rng([seed, zlib.crc32(content.astype("<i8").tobytes())])
+
+
+def _keyed(X: np.ndarray) -> np.ndarray:
+    """Coordinates to three decimals, so that a file's rounding does not change the key."""
+    return np.round(1000 * X).astype(np.int64)
