@@ -65,3 +65,12 @@ class Blunt(ClassifierMixin, BaseEstimator):
 
     def predict(self, X):
         return self.classes_[[0] * len(X)]
+
+
+class Fickle(Blunt):
+    """A classifier with randomness that no parameter reaches."""
+
+    rng = np.random.default_rng(0)
+
+    def predict_proba(self, X):
+        return self.rng.dirichlet(np.ones(len(self.classes_)), len(X))

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from tests.certify.tables import HEADER, book, changed, clean, text, with_column
+from tests.certify.tables import HEADER, Fickle, book, changed, clean, text, with_column
+from wla import certify
 
 ROWS = clean()
 WORKING = [row for row in ROWS[1:] if not row[-1]]
@@ -55,7 +56,13 @@ def test_the_default_seed_stays_valid_on_a_sorted_plain_table(saved, answer, mon
 
 @pytest.mark.parametrize(
     ("inputs", "plain"),
-    [([0] * 200 + [*range(1, 8)], True), ([*range(7)] * 5, True), ([*range(8)] * 5, False)],
+    [
+        ([0] * 200 + [*range(1, 8)], True),
+        ([0, 9] * 100 + [*range(1, 7)], True),
+        ([i % 3 + 0.5 + i / 1e7 for i in range(30)], True),  # All different, but not to the key.
+        ([*range(7)] * 5, True),
+        ([*range(8)] * 5, False),
+    ],
 )
 def test_a_plain_table_gets_a_fresh_seed_that_repeats_the_answer(inputs, plain, saved, answer):
     rows = [[x, "ab"[i % 3 == 0] if i > 2 else ""] for i, x in enumerate(inputs)]
@@ -185,7 +192,7 @@ def test_identical_rows_with_mixed_labels_promise_little(seed, saved, answer):
 @pytest.mark.parametrize(("column", "cell"), [(2, "9000"), (2, ""), (3, "Nile")])
 def test_unlike_rows_get_a_warning(column, cell, saved, answer):
     rows = clean(working=range(0, 40, 5))
-    assert answer(saved(rows))["warnings"] == []
+    assert answer(saved(rows), "--ignore", "tag_id")["warnings"] == []
     for row in rows[1::5]:
         row[column] = cell
     assert f"column '{HEADER[column]}' (permutation test" in answer(saved(rows))["warnings"][-1]
@@ -297,3 +304,27 @@ def test_the_reference_files(shared, answer, words):
     few = words(folder / "too_few.csv", "--delta", 0.01, label="class")
     assert "at most 3 of these 3" in few and "Only 56 splits" in few
     assert answer(folder / "duplicates.csv", label="class")["errors"] >= 2
+
+
+def test_a_column_that_is_left_out_is_among_the_warnings(saved, answer):
+    assert answer(saved(ROWS))["warnings"] == [
+        "Column 'tag_id': left out: it looks like an identifier or free text."
+    ]
+
+
+def test_an_audit_claims_no_treatment_of_columns(saved, words):
+    rows = [["x", "model", "outcome"], *([i % 5 or "", "a", "a" * (i > 3)] for i in range(30))]
+    said = words(saved(rows), "--audit", "model")
+    assert "Column" not in said and "filled" not in said
+
+
+def test_all_statements_are_about_the_same_rows_whatever_the_classifier_draws(saved):
+    path = saved(clean(working=range(0, 40, 2)))
+    found = certify(path, "outcome", positive="stays", review=5, classifier=Fickle())._findings
+    assert len({tuple(bound.review) for bound in found.batch.claims.bounds}) == 1
+
+
+@pytest.mark.parametrize("classifier", ["1nn", "logistic"])
+def test_a_lone_class_is_pointed_out_for_any_classifier(classifier, saved, words):
+    rows = [["x", "outcome"], *([i * 0.37, "pass" * (i > 4)] for i in range(30))]
+    assert "a class not yet seen can still occur" in words(saved(rows), "--classifier", classifier)

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -138,3 +139,56 @@ def test_a_count_of_footer_rows_is_about_the_first_table(saved):
 def test_the_footer_leaves_some_rows(saved):
     with pytest.raises(InputError, match="--footer 40 leaves none"):
         read_rows(saved(ROWS), "outcome", footer=40)
+
+
+FIRST_SUMS = [f"{LENGTH[:8].sum():.1f}", f"{MASS[:8].sum():.0f}"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Subtotal", *FIRST_SUMS, "", ""],
+        ["", *FIRST_SUMS, "Tay Total", ""],
+        ["Total", *FIRST_SUMS, "all", ""],
+        ["", *FIRST_SUMS, "", "stays Total"],
+    ],
+)
+@pytest.mark.parametrize("ignore", [[], ["tag_id", "river"]])
+def test_a_subtotal_far_from_the_foot_is_asked_about(row, ignore, saved):
+    path = saved([*ROWS[:9], row, *ROWS[9:]])
+    with pytest.raises(InputError, match=r"row 10 .* sums of the rows above .* --footer 0"):
+        read_rows(path, "outcome", ignore=ignore)
+    rows = read_rows(path, "outcome", ignore=ignore, footer=0)
+    assert len(rows.labels) == 41 and "Kept as data: row 10 (" in rows.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "row", [["", *FIRST_SUMS], ["小计", *FIRST_SUMS], ["Subtotal", 9, 99], ["Mean:", 5, 1400]]
+)
+def test_a_row_with_one_sign_of_a_subtotal_is_kept_with_a_warning(row, saved):
+    rows = read_rows(saved([*ROWS[:9], [*row, "", ""], *ROWS[9:]]), "outcome")
+    assert len(rows.labels) == 41 and "Kept as data: row 10 (" in rows.warnings[0]
+
+
+def test_a_heading_that_labelled_rows_share_is_a_value(saved):
+    rows = [[*row[:3], "Average" if row[3] == "Tay" else "Good", row[4]] for row in ROWS[1:]]
+    assert read_rows(saved([HEADER, *rows]), "outcome").warnings == []
+
+
+@pytest.mark.parametrize(("name", "ignore"), [("", []), ("note", ["note"])])
+def test_rows_without_inputs_leave_both_of_two_tables(name, ignore, saved):
+    known = [[name, "x", "z", "y"], *([i, i % 4 or "", i % 4 or "", "ab"[i % 2]] for i in range(8))]
+    new = [["x", "z"], [1, 2], ["", ""], [2, 1]]
+    rows = read_rows(saved(known), "y", working=saved(new), ignore=ignore)
+    assert (len(rows.labels), rows.working.sum()) == (8, 2)
+
+
+def test_a_blank_row_of_a_frame_is_not_lost_in_silence():
+    frame = pd.DataFrame({"x": [1.5, 2, None, 4], "y": ["a", "b", None, None]})
+    assert read_rows(frame, "y").warnings == ["Left out of the data frame, as wholly blank: row 4."]
+
+
+def test_a_subtotal_of_the_second_table_is_found(saved):
+    new = [row[:4] for row in [*ROWS[:9], ["Subtotal", *FIRST_SUMS, ""], *ROWS[9:]]]
+    with pytest.raises(InputError, match=r"table1.csv, row 10 .* sums of the rows above"):
+        read_rows(saved(ROWS), "outcome", working=saved(new))

@@ -36,7 +36,7 @@ class Certificate:
             "rows": numbers.tolist(),
             "labelled": found.t,
             "classes": list(rows.classes),
-            "warnings": [*rows.warnings, *wording.warnings(found)],
+            "warnings": [*rows.warnings, *wording.left_out(found), *wording.warnings(found)],
         }
         if batch and "review" in found.options:
             result["review"] = numbers[batch.reviewed].tolist()

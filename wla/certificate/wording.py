@@ -1,7 +1,7 @@
 """The findings in sentences, for someone who has not read the papers."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -62,8 +62,11 @@ def assumptions(found: Findings) -> list[str]:
             "This assumes that the unlabelled rows are a random draw from the same source as the "
             "labelled ones."
         )
+        classes = classes_considered(found.rows)
         if any(bound.filter not in _FOR_ANY_CLASSES for bound in found.batch.claims.bounds):
-            sentences.append(_no_other_class(classes_considered(found.rows)))
+            sentences.append(_no_other_class(classes))
+        elif len(classes) == 1:
+            sentences.append(f"{_lone(classes[0])} any.")
     if found.classifier is None:
         sentences.append(
             "The audit assumes that the model was not trained, tuned or selected on these labels, "
@@ -75,11 +78,15 @@ def assumptions(found: Findings) -> list[str]:
 def _no_other_class(classes: list[str]) -> str:
     more = f"more with {option('classes')}"
     if len(classes) == 1:
-        return (
-            f"Only {quoted(classes[0])} has been seen, but a class not yet seen can still "
-            f"occur, so the bound allows for one; name any {more}."
-        )
+        return f"{_lone(classes[0])} one; name any {more}."
     return f"It allows for no class beyond {listed(classes)}; name {more}."
+
+
+def _lone(name: str) -> str:
+    return (
+        f"Only {quoted(name)} has been seen, but a class not yet seen can still occur, "
+        "so the bound allows for"
+    )
 
 
 def warnings(found: Findings) -> list[str]:
@@ -201,14 +208,26 @@ def method(found: Findings) -> str:
 
 def columns(found: Findings) -> list[tuple[str, str]]:
     """Each column's name, and what was done to it."""
+    if found.classifier is None:  # An audit reads other columns only to name the rows.
+        return []
     ignored = [(name, f"left out, by {option('ignore')}") for name in found.rows.ignored]
     return [(each.name, each.treatment) for each in found.inputs] + ignored
+
+
+def left_out(found: Findings) -> list[str]:
+    """The columns that were left out unasked, for a form that does not list every column."""
+    names = defaultdict(list)
+    for each in found.inputs:
+        if not each.used and found.classifier is not None:
+            names[each.treatment].append(each.name)
+    return [f"Column{'s' * (len(n) > 1)} {listed(n)}: {why}." for why, n in names.items()]
 
 
 def remarks(found: Findings) -> list[str]:
     """Whatever else happened to the table, and hints."""
     sentences, used = [], [each for each in found.inputs if each.used]
-    if missing := sum(int(each.gaps.sum()) for each in used):
+    missing = sum(int(each.gaps.sum()) for each in used)
+    if missing and found.classifier is not None:
         sentences.append(f"In all, {counted(missing, 'missing cell')} filled and no row dropped.")
     if not used and found.classifier is not None:
         sentences.append(

@@ -24,7 +24,7 @@ class TableParser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        self.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file")
+        self.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV, xlsx or ARFF file")
         self.add_argument(
             "--label", required=True, metavar="COLUMN", help="the classes, by name or from 1"
         )

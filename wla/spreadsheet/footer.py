@@ -19,10 +19,10 @@ from wla.spreadsheet.sheet import Sheet, filled, texts
 
 FOOT = 20  # Only this many last rows are looked at.
 COINCIDENCE = 1e-3  # A row of means is skipped if data would match them less often than this.
-_SUMMARY = re.compile(
+SUMMARY_WORD = (
     r"(grand |sub-?)?(totals?|sum|summe|gesamt|mean|average|avg|median|count|min|max|sd|std)\b"
-    r"( ?\(.*\))?(?P<colon> ?:)?(?P<more>.*)"
 )
+_SUMMARY = re.compile(SUMMARY_WORD + r"( ?\(.*\))?(?P<colon> ?:)?(?P<more>.*)")
 _REMARK = re.compile(r"[#*] |(source|notes?)\s*:|\(?\d+ rows")
 
 Verdict = Literal["data", "lookalike", "doubt", "footer"]  # A lookalike is kept, with a warning.
@@ -55,7 +55,9 @@ def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sh
         )
     if alike := [i for i in verdicts if verdicts[i] in ("lookalike", "doubt")]:
         warning = f"Kept as data: {rows(alike)}. Delete any that is a total or a remark."
-        sheet = replace(sheet, warnings=[*sheet.warnings, warning])
+        sheet = replace(
+            sheet, warnings=[*sheet.warnings, warning], doubted=frozenset(map(sheet.place, alike))
+        )
     skipped = np.flatnonzero(~foot.kept).tolist()
     return sheet.only(foot.kept, f"Skipped as totals or remarks: {rows(skipped)}.")
 

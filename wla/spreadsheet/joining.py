@@ -57,6 +57,7 @@ def joined(sheet: Sheet, other: Sheet, optional: Set[str], strict: bool) -> Shee
         rows=rows,
         notes=notes,
         warnings=warnings,
+        doubted=sheet.doubted | other.doubted,
         second_source=other.source,
         second_rows=len(other.rows),
     )

@@ -17,6 +17,7 @@ from wla.spreadsheet.inputs import Input, changes_made, names_identifier, prepar
 from wla.spreadsheet.labels import match, read_labels
 from wla.spreadsheet.roles import Name, assign_roles, several, with_label_named
 from wla.spreadsheet.sheet import Sheet, filled, texts
+from wla.spreadsheet.subtotals import find_subtotals
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,9 @@ def read_rows(
         inputs = [j for j in inputs if j == inputs[0] or names_identifier(table.names[j])]
         decimal = decimal or "point"
     elif inputs:
-        table = _without_empty_rows(table, roles.others)
+        # Of two tables, one may lack an unnamed or ignored column, so it must keep no row.
+        shared = roles.others if other is None else [j for j in inputs if table.names[j]]
+        table = _without_empty_rows(table, shared)
     else:
         raise InputError(f"{table.source} has no column left to predict {quoted(label)} from")
 
@@ -118,6 +121,8 @@ def read_rows(
         decimal=decimal,
         separator=table.separator,
     )
+    unread = [table.columns[j] for j in set(roles.others) - set(inputs)]
+    subtotals = find_subtotals(table, found.labels, columns, unread, ask=footer is None)
     theirs = found.predictions
     return Rows(
         source=table.source,
@@ -133,7 +138,7 @@ def read_rows(
         kept={table.names[j] for j in roles.kept},
         files=1 if other is None else 2,
         notes=table.notes,
-        reading_warnings=table.warnings + found.warnings,
+        reading_warnings=table.warnings + found.warnings + subtotals,
     )
 
 

@@ -30,6 +30,7 @@ class Sheet:
     declared: dict[str, list[str]] = field(default_factory=dict)  # A column's possible values.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    doubted: frozenset[str] = frozenset()  # The places of rows that a warning already questions.
     second_source: str = ""  # Of working rows that were joined on below,
     second_rows: int = 0  # and how many of them there are.
 
@@ -77,7 +78,7 @@ class Sheet:
             cells[kept] if isinstance(cells, np.ndarray) else list(compress(cells, flags))
             for cells in self.columns
         ]
-        warnings = [*self.warnings, warning] if warning else self.warnings
+        warnings = [*self.warnings, warning]
         rows, second = self.rows[kept], sum(flags[self.own_rows :])
         return replace(self, columns=columns, rows=rows, second_rows=second, warnings=warnings)
 

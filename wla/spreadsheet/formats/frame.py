@@ -7,7 +7,7 @@ import numpy as np
 
 from wla.errors import InputError
 from wla.progress import shown
-from wla.spreadsheet.cells import as_cell
+from wla.spreadsheet.cells import as_cell, listed
 from wla.spreadsheet.sheet import Cells, Sheet, check_size, filled
 
 
@@ -29,7 +29,10 @@ def read_frame(source: str, native: Any, header: bool) -> Sheet:
     used = np.any([filled(cells) for cells in columns], axis=0)
     if not used.any():
         raise InputError(f"{source} is empty")
-    return Sheet(source, names, columns, np.arange(rows) + 1 + header).only(used, "")
+    numbers = np.arange(rows) + 1 + header
+    blank = numbers[~used].tolist()
+    warning = f"Left out of {source}, as wholly blank: {listed(blank, 6, 'row {}'.format)}."
+    return Sheet(source, names, columns, numbers).only(used, warning)
 
 
 def _cells(series: nw.Series) -> Cells:
