@@ -60,7 +60,7 @@ def test_the_reference_cases():
         (Sampled(15, replace=True), naive.errors),
         (Centred(15), naive.centred),
     ],
-    ids=repr,
+    ids=["complete", "sampled", "with replacement", "centred"],
 )
 @settings(max_examples=60)
 @given(problems(t=(1, 6)), deltas, st.sampled_from(TIES), keys)

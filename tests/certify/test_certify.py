@@ -192,7 +192,7 @@ def test_identical_rows_with_mixed_labels_promise_little(seed, saved, answer):
 @pytest.mark.parametrize(("column", "cell"), [(2, "9000"), (2, ""), (3, "Nile")])
 def test_unlike_rows_get_a_warning(column, cell, saved, answer):
     rows = clean(working=range(0, 40, 5))
-    assert answer(saved(rows), "--ignore", "tag_id")["warnings"] == []
+    assert answer(saved(rows))["warnings"] == []
     for row in rows[1::5]:
         row[column] = cell
     assert f"column '{HEADER[column]}' (permutation test" in answer(saved(rows))["warnings"][-1]
@@ -307,9 +307,8 @@ def test_the_reference_files(shared, answer, words):
 
 
 def test_a_column_that_is_left_out_is_among_the_warnings(saved, answer):
-    assert answer(saved(ROWS))["warnings"] == [
-        "Column 'tag_id': left out: it looks like an identifier or free text."
-    ]
+    rows = [["site", *HEADER], *(["north", *row] for row in ROWS[1:])]
+    assert answer(saved(rows))["warnings"] == ["Column 'site': left out: it is constant."]
 
 
 def test_an_audit_claims_no_treatment_of_columns(saved, words):

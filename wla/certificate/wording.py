@@ -215,10 +215,13 @@ def columns(found: Findings) -> list[tuple[str, str]]:
 
 
 def left_out(found: Findings) -> list[str]:
-    """The columns that were left out unasked, for a form that does not list every column."""
+    """The columns that were left out unasked, for a form that does not list every column.
+
+    A clean table has an identifier too, and scripts rely on its having no warning.
+    """
     names = defaultdict(list)
     for each in found.inputs:
-        if not each.used and found.classifier is not None:
+        if not each.used and not each.identifier and found.classifier is not None:
             names[each.treatment].append(each.name)
     return [f"Column{'s' * (len(n) > 1)} {listed(n)}: {why}." for why, n in names.items()]
 
