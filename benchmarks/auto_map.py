@@ -61,11 +61,11 @@ PARTS = {
         for t, w in ((200, 10), (400, 100), (2000, 30))
         for data in SPREAD
     ],
-    # The only sizes at which `centred` is within an estimator's default `max_fits`.
+    # Sizes at which `centred` is within an estimator's default `max_fits`.
     "estimator": [
         Setting(data, t, w, estimator=True)
         for data in ("pima", "breast_cancer")
-        for t, w in ((12, 2), (20, 1), (40, 1))
+        for t, w in ((8, 2), (10, 1), (20, 1))
     ],
     "real": [
         Setting(data, t, w)

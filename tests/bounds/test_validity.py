@@ -46,7 +46,10 @@ def test_with_random_ties_the_rate_is_close_to_delta(filter, ties):
     t, w = {"pairs": (3, 3), "blocks": (6, 2)}.get(filter, (14, 2))
     filter = Holdout(0.5) if filter == "holdout" else filter
     rate, runs = sharp_rate(filter, t, w, ties, 0.25, repeats=720 // comb(t + w, w))
-    assert rate == pytest.approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / runs))
+    if (filter, ties) == ("progressive", "independent"):  # It tosses no coin then.
+        assert 0 < rate <= 0.25
+    else:
+        assert rate == pytest.approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / runs))
 
 
 @pytest.mark.parametrize("name", ["complete", "centred", "loo", "double", "caused"])
