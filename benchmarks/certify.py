@@ -1,6 +1,5 @@
 """`wla certify` as a user runs it: start-up included, kernels already compiled."""
 
-import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +32,7 @@ def measure(unit: float) -> Iterator[Result]:
 def _cost(path: Path) -> Cost:
     command = ("run.py", "certify", str(path), "--label", "outcome")
     _, *costs = (python_cost(*command) for _ in range(4))  # The first run may compile.
-    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+    return sorted(costs, key=lambda cost: cost.seconds)[1]
 
 
 def _table(folder: Path, t: int) -> Path:

@@ -38,9 +38,9 @@ class Timed(ClassifierMixin, BaseEstimator):
 
 
 def measure(unit: float) -> Iterator[Result]:
+    own, fits = _own_and_fits(datasets.pima(), 200, 200, trials=200)
+    yield Result("`progressive` besides its fits, Pima 200/200", own / fits, "of the fits", 0.1)
     with progress.hidden():
-        own, fits = _own_and_fits(datasets.pima(), 200, 200, trials=200)
-        yield Result("`progressive` besides its fits, Pima 200/200", own / fits, "of the fits", 0.1)
         own, _ = _own_and_fits(CUBE, 100_000, 100_000, trials=3)
         yield Result("`progressive` besides its fits, 100,000/100,000", own / unit, "units", 5)
         yield from _stalls(unit)

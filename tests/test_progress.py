@@ -23,7 +23,8 @@ def test_slow_work_shows_a_bar_unless_it_is_hidden(capsys, monkeypatch):
 def test_a_bar_appears_during_one_long_step(capsys, monkeypatch):
     drawn = threading.Event()
     monkeypatch.setattr(progress, "PATIENCE", 0)
-    monkeypatch.setattr(progress, "_pause", lambda: drawn.set() or 0.01)
+    bar = progress._bar
+    monkeypatch.setattr(progress, "_bar", lambda *given: drawn.set() or bar(*given))
     with progress.counting("Fitting", 7):
         assert drawn.wait(60)
     assert "0/7" in capsys.readouterr().err

@@ -4,11 +4,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 PATIENCE = 1.5  # Seconds before a bar appears.
+TICK = 0.2
 
 Step = TypeVar("Step")
 _hidden = ContextVar("hidden", default=False)
@@ -20,35 +22,71 @@ def shown(steps: Iterable[Step], task: str, total: int | None = None) -> Iterato
     for done, step in enumerate(waiting, 1):
         yield step
         if time.monotonic() - began > PATIENCE and not _hidden.get():
-            from tqdm import tqdm
-
-            yield from tqdm(waiting, task, total, leave=False, initial=done, mininterval=_pause())
+            yield from _bar(waiting, task, total, done)
             return
 
 
+@dataclass(eq=False)
+class _Work:
+    task: str
+    total: int
+    began: float = field(default_factory=time.monotonic)
+    done: int = 0
+    bar: Any = None
+
+    def advance(self) -> None:
+        self.done += 1
+
+    def draw(self) -> None:
+        if self.bar is not None:
+            self.bar.update(self.done - self.bar.n)
+        elif time.monotonic() - self.began > PATIENCE:
+            self.bar = _bar(None, self.task, self.total, self.done)
+
+
+class _Watcher:
+    """One thread draws all bars. It lingers, since starting it costs as much as a small fit."""
+
+    def __init__(self) -> None:
+        self.works: list[_Work] = []
+        self.lock, self.thread = threading.Lock(), threading.Thread()
+
+    def add(self, work: _Work) -> None:
+        with self.lock:
+            self.works.append(work)
+            if not self.thread.is_alive():
+                self.thread = threading.Thread(target=self._watch, daemon=True)
+                self.thread.start()
+
+    def remove(self, work: _Work) -> None:
+        with self.lock:
+            self.works.remove(work)
+            if work.bar is not None:
+                work.bar.close()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(TICK)
+            with self.lock:
+                if not self.works:
+                    self.thread = threading.Thread()
+                    return
+                for work in self.works:
+                    work.draw()
+
+
+_watcher = _Watcher()
+
+
 @contextmanager
-def counting(task: str, total: int | None) -> Iterator[Callable[[], None]]:
+def counting(task: str, total: int) -> Iterator[Callable[[], None]]:
     """A function to call after each step. A thread draws the bar, so one step may take minutes."""
-    done, finished = list[None](), threading.Event()
-
-    def draw() -> None:
-        if not finished.wait(PATIENCE):
-            from tqdm import tqdm
-
-            with tqdm(desc=task, total=total, initial=len(done), leave=False) as bar:
-                while not finished.wait(_pause()):
-                    bar.n = len(done)
-                    bar.refresh()
-
-    thread = threading.Thread(target=draw, daemon=True)
-    if not _hidden.get():
-        thread.start()
-    try:
-        yield lambda: done.append(None)
-    finally:
-        finished.set()
-        if thread.is_alive():
-            thread.join()
+    work = _Work(task, total)
+    with ExitStack() as stack:
+        if not _hidden.get():
+            _watcher.add(work)
+            stack.callback(_watcher.remove, work)
+        yield work.advance
 
 
 @contextmanager
@@ -61,6 +99,8 @@ def hidden() -> Iterator[None]:
         _hidden.reset(token)
 
 
-def _pause() -> float:
-    """Seconds between redraws. A log file keeps every one."""
-    return 0.2 if sys.stderr.isatty() else 2
+def _bar(steps: Iterable | None, task: str, total: int | None, done: int) -> Any:
+    from tqdm import tqdm
+
+    pause = TICK if sys.stderr.isatty() else 2  # A log file keeps every redrawing.
+    return tqdm(steps, task, total, leave=False, initial=done, mininterval=pause, miniters=0)

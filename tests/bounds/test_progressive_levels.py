@@ -5,6 +5,7 @@ from itertools import pairwise, permutations
 from math import comb
 from zlib import crc32
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,7 +68,7 @@ def test_known_carries():
 def test_known_bounds(stages, w, bounds, levels):
     assert [most_losses(stages, w, w, 0.1, u) for u in (1, 0.5, 0.05)[: len(bounds)]] == bounds
     for losses, level in levels.items():
-        assert last_level(stages, w, losses, 0.1, 1) == pytest.approx(level, abs=1e-6)
+        assert last_level(np.array(stages), w, losses, 0.1, 1.0) == pytest.approx(level, abs=1e-6)
 
 
 @given(steps())

@@ -49,8 +49,10 @@ def problem_of(y, work, review=None, confidence=None):
 def true_level(problem, y_work, rng, exact=False):
     search = Progressive()._prepare(problem, rng)
     wrong = np.delete(search.predictions != y_work, [] if search.review is None else search.review)
-    truth = search.stages, search.w, int(wrong.sum())
-    return exact_last_level(*truth, Fraction(1, 10)) if exact else last_level(*truth, DELTA, 1)
+    if exact:
+        return exact_last_level(search.stages, search.w, int(wrong.sum()), Fraction(1, 10))
+    stages = np.array(search.stages, np.int64).reshape(-1, 5)
+    return last_level(stages, search.w, int(wrong.sum()), DELTA, 1.0)
 
 
 def exceeds_delta(trial, trials):
@@ -99,8 +101,8 @@ def test_one_coin_serves_the_whole_bisection():
 
     def trial(rng, wrong):
         if wrong:
-            steps = 15, 23, 27, 29, 30
-            return any(rejects([Stage(9, 9, 0, 0, 30)], 30, e, DELTA, rng.random()) for e in steps)
+            stages, steps = np.array([Stage(9, 9, 0, 0, 30)]), (15, 23, 27, 29, 30)
+            return any(rejects(stages, 30, e, DELTA, rng.random()) for e in steps)
         X, options = np.zeros((50, 1)), {"filter": "progressive", "predictions": [1] * 30}
         return wla.worst_likely_bound(X[:20], [0] * 20, X[20:], **options, rng=rng).errors < 30
 

@@ -27,8 +27,13 @@ class Auto(Filter):
     def _resolve(self, problem: Problem, delta: float, max_fits: int) -> Filter:
         centred = Centred(max(Centred.partitions, ceil(REJECTING_RANKS / max(delta, 1e-300))))
         if problem.has_estimator:
-            choices = [] if problem.is_special else [centred, Progressive(), Holdout(0.5, True)]
-            return next((f for f in choices if f.fits(problem) <= max_fits), Progressive())
+            if problem.is_special:
+                return Progressive()
+            # The first test spares counting the splits of many rows.
+            if problem.w <= log2(max_fits + 1) and centred.fits(problem) <= max_fits:
+                return centred
+            affordable = Progressive().fits(problem) <= max_fits
+            return Progressive() if affordable else Holdout(0.5, retrain=True)
         if problem.t > MANY_LABELS or not isinstance(problem.rows, np.ndarray):
             return Progressive()
         if not problem.is_special and _is_searchable(problem, centred):

@@ -79,11 +79,11 @@ class Pool:
 
     def __init__(self, problem: Problem, trained: Callable[[], None]) -> None:
         self._problem, self._trained, self._failures = problem, trained, list[str]()
-        self.held = np.ones(problem.n, bool)
+        self.held, self._working = np.ones(problem.n, bool), problem.labels == UNKNOWN
         self.review: list[int] = []  # Positions among the working rows, the most doubtful first.
 
     def labelled(self) -> np.ndarray:
-        return np.flatnonzero(self.held & (self._problem.labels != UNKNOWN))
+        return np.flatnonzero(self.held & ~self._working)
 
     def set_aside(self, count: int, rng: np.random.Generator) -> None:
         """Take the most doubtful rows off: `count` working rows, and the labelled ones between."""
@@ -112,7 +112,7 @@ class Pool:
                 rest, batch = order[size - trained :], next_size - size
                 lost = problem.loss.incurred(witness[rest], problem.labels[rest])
                 conceded = problem.loss.conceded(predictions, witness[work])
-                counts = (int(each.sum()) for each in (lost[:batch], lost, conceded))
+                counts = map(np.count_nonzero, (lost[:batch], lost, conceded))
                 stages.append(Stage(len(rest), batch, *counts))
         return stages
 
@@ -130,7 +130,7 @@ class Pool:
         It sees all other rows in one call. If it fails, that is the doing of its own few rows.
         """
         problem = self._problem
-        untrained = self.held | (problem.labels == UNKNOWN)
+        untrained = self.held | self._working
         try:
             answer = question(problem.labels, untrained)
         except Exception as error:

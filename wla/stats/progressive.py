@@ -30,30 +30,34 @@ class Stage(NamedTuple):
 
 def most_losses(stages: Sequence[Stage], w: int, possible: int, delta: float, u: float) -> int:
     """The most losses up to `possible` on w rows that are not rejected, or -1 if all are."""
-    kept, rejected = -1, possible + 1
+    kept, rejected, table = -1, possible + 1, np.array(stages, np.int64)
     while rejected - kept > 1:  # The last level never falls as the losses rise.
         middle = (kept + rejected) // 2
-        if rejects(stages, w, middle, delta, u):
+        if rejects(table, w, middle, delta, u):
             rejected = middle
         else:
             kept = middle
     return kept
 
 
-def rejects(stages: Sequence[Stage], w: int, losses: int, delta: float, u: float) -> bool:
+def rejects(stages: np.ndarray, w: int, losses: int, delta: float, u: float) -> bool:
     """Whether the last level is at least u. Rounding only ever favours keeping the guess."""
     if last_level(stages, w, losses, delta, 1 - SLACK) >= u:
         return True
-    if last_level(stages, w, losses, delta, 1 + SLACK) < u:
+    if last_level(stages, w, losses, delta, 1 + SLACK) < u or stages[0, 0] + w > EXACT_ROWS:
         return False
-    small = all(stage.labelled + w <= EXACT_ROWS for stage in stages)
-    return small and exact_last_level(stages, w, losses, Fraction(repr(delta))) >= u
+    return exact_last_level(stages.tolist(), w, losses, Fraction(repr(delta))) >= u
 
 
-def last_level(stages: Sequence[Stage], w: int, losses: int, level: float, slack: float) -> float:
-    """Below the exact level if `slack` is below 1 by more than the rounding, or else above it."""
-    for labelled, batch, batch_losses, known, conceded in stages:
-        in_pool = known + max(losses - conceded, 0)
+@kernel
+def last_level(stages: np.ndarray, w: int, losses: int, level: float, slack: float) -> float:
+    """Below the exact level if `slack` is below 1 by more than the rounding, or else above it.
+
+    Each row of `stages` is a `Stage`.
+    """
+    for k in range(len(stages)):
+        labelled, batch, batch_losses = stages[k, 0], stages[k, 1], stages[k, 2]
+        in_pool = stages[k, 3] + max(losses - stages[k, 4], 0)
         level = carry(level * slack, labelled, w, in_pool, batch, batch_losses)
         if batch < labelled:  # Otherwise the level is one term, and a level of 1 is exact.
             level *= slack

@@ -18,7 +18,9 @@ class Loss:
     alarm: int | None = None  # Only rows predicted to be of this class count.
 
     def incurred(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        wrong = (predictions != labels) & self.possible(predictions)
+        wrong = predictions != labels
+        if self.alarm is not None:
+            return wrong & (predictions == self.alarm)
         return wrong if self.missed is None else wrong & (labels == self.missed)
 
     def possible(self, predictions: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from hashlib import blake2b
 from numbers import Real
 from typing import Any
 
@@ -47,9 +46,10 @@ class Fit:
         predicted = np.ravel(self.model.predict(dense(rows) if self.wants_dense else rows)).tolist()
         if len(predicted) != length(rows):  # The doing of this fit, so its stage may be skipped.
             raise ValueError("estimator must predict one label for each row")
-        if not self.numbers.keys() >= set(predicted):
-            raise InputError("estimator must predict one of the classes for each row")
-        return np.array([self.numbers[label] for label in predicted])
+        try:
+            return np.fromiter(map(self.numbers.__getitem__, predicted), np.int64, len(predicted))
+        except KeyError:
+            raise InputError("estimator must predict one of the classes for each row") from None
 
     def confidence(self, rows: Any) -> np.ndarray:
         """The lead of the best class over the next."""
@@ -73,6 +73,8 @@ class Estimator(Classifier):
         """`as_given` is the caller's X_train, its class numbers, and X_work."""
         self.template = template_of(estimator, seed)
         self._rows, self._classes, self._as_given = rows, classes, as_given
+        self._narrow = np.min_scalar_type(-len(classes))
+        self._numbers = {name: number for number, name in enumerate(classes)}
         self._answers: dict[tuple[Callable, bytes], np.ndarray] = {}
         self._latest: dict[bytes, Fit] = {}  # Models can be large, so only one is kept.
 
@@ -92,7 +94,8 @@ class Estimator(Classifier):
 
     def without(self, labels: np.ndarray, held: np.ndarray, asked: np.ndarray) -> Trained:
         predictions = super().without(labels, held, asked).predictions
-        return Trained(self._fit_without(labels, held).for_caller, predictions)
+        fit = self._fit_without(labels, held, self._key(labels, held))
+        return Trained(fit.for_caller, predictions)
 
     def on_all_labels(self, labels: np.ndarray, work: np.ndarray) -> Trained:
         """The caller's own fit. It depends on their order of rows, so it never ranks a split."""
@@ -103,47 +106,49 @@ class Estimator(Classifier):
         return Trained(fit.for_caller, fit.predict(X_work))
 
     def _ask(self, question: Callable, labels: np.ndarray, held: np.ndarray) -> np.ndarray:
-        key = question, _fingerprint(labels, held)
-        if key not in self._answers:
-            rows = take(self._rows, np.flatnonzero(held))
-            self._answers[key] = question(self._fit_without(labels, held), rows)
-        return self._answers[key]
+        key = self._key(labels, held)
+        if (question, key) not in self._answers:
+            fit = self._fit_without(labels, held, key)
+            self._answers[question, key] = question(fit, take(self._rows, held.nonzero()[0]))
+        return self._answers[question, key]
 
-    def _fit_without(self, labels: np.ndarray, held: np.ndarray) -> Fit:
-        key = _fingerprint(labels, held)
+    def _key(self, labels: np.ndarray, held: np.ndarray) -> bytes:
+        """All that a fit depends on, in about a byte a row."""
+        return np.where(held, -1, labels).astype(self._narrow).tobytes()
+
+    def _fit_without(self, labels: np.ndarray, held: np.ndarray, key: bytes) -> Fit:
         if key not in self._latest:
-            self._latest = {key: self._fit(take(self._rows, np.flatnonzero(~held)), labels[~held])}
+            train = (~held).nonzero()[0]
+            self._latest = {key: self._fit(take(self._rows, train), labels[train])}
         return self._latest[key]
 
     def _fit(self, rows: Any, known: np.ndarray) -> Fit:
         """All that concerns the labels is decided from `known` alone."""
-        present, ranks = np.unique(known, return_inverse=True)
-        names = label_array([self._classes[number] for number in present])
+        present = np.bincount(known).nonzero()[0]
+        names = label_array([self._classes[number] for number in present.tolist()])
+        ranks = present.searchsorted(known)
         if (usable := _usable(names)) is not None:
             try:
-                numbers = {name: number for number, name in enumerate(self._classes)}
-                return self._fit_clone(rows, usable[ranks], numbers)
+                return self._fit_clone(rows, usable[ranks], len(names), self._numbers)
             except ValueError:
                 # XGBoost wants the labels 0 to k - 1 in each fit, even one that lacks a class.
                 if np.array_equal(usable, range(len(usable))) or self._names_classes():
                     raise
         elif self._names_classes():
             raise InputError("class_weight needs labels that are all text, or all whole numbers")
-        fit = self._fit_clone(rows, ranks, dict(enumerate(present.tolist())))
+        fit = self._fit_clone(rows, ranks, len(names), dict(enumerate(present.tolist())))
         return replace(fit, ranked=names)
 
-    def _fit_clone(self, rows: Any, y: np.ndarray, numbers: dict) -> Fit:
+    def _fit_clone(self, rows: Any, y: np.ndarray, n_classes: int, numbers: dict) -> Fit:
         from sklearn.base import clone
-        from sklearn.dummy import DummyClassifier
 
-        # Many estimators refuse a single class.
-        model = DummyClassifier() if (y == y[0]).all() else clone(self.template)
+        model = clone(self.template) if n_classes > 1 else _constant()
         try:
             model.fit(rows, y)
         except (TypeError, ValueError) as error:
             if not is_sparse(rows) or "sparse" not in str(error).lower():
                 raise
-            return replace(self._fit_clone(dense(rows), y, numbers), wants_dense=True)
+            return replace(self._fit_clone(dense(rows), y, n_classes, numbers), wants_dense=True)
         return Fit(model, numbers)
 
     def _names_classes(self) -> bool:
@@ -152,13 +157,16 @@ class Estimator(Classifier):
         return any(isinstance(each, dict) for each in weights)
 
 
+def _constant() -> Any:
+    """For training rows of a single class, which many estimators refuse."""
+    from sklearn.dummy import DummyClassifier
+
+    return DummyClassifier()
+
+
 def _usable(names: np.ndarray) -> np.ndarray | None:
     """The labels as scikit-learn takes them for classes, if it does. To it, 0.5 is no class."""
     if names.dtype == object and all(isinstance(name, Real) for name in names):
         names = np.array(names.tolist())
     kind = names.dtype.kind
     return names if kind in "biuU" or (kind == "f" and not (names % 1).any()) else None
-
-
-def _fingerprint(labels: np.ndarray, held: np.ndarray) -> bytes:
-    return blake2b(np.where(held, -1, labels).tobytes(), digest_size=16).digest()

@@ -135,7 +135,8 @@ class Problem:
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         names = self.classes + self.unlisted
-        return label_array([names[code] for code in codes.tolist()])
+        used = np.bincount(codes).nonzero()[0]
+        return label_array([names[code] for code in used.tolist()])[used.searchsorted(codes)]
 
     def asking(self, count: Count, review: Any) -> "Problem":
         """The same rows and fits, with another thing to count or some rows to set aside."""
