@@ -1,3 +1,4 @@
+import itertools
 import os
 from pathlib import Path
 
@@ -24,3 +25,24 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no reference folder beside the checkout")
     return folder
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Save rows, text, bytes or a workbook to a new file."""
+    import openpyxl  # Late, so that NumPy finds the settings above.
+
+    from tests import tables
+
+    numbers = itertools.count()
+
+    def save(content):
+        path = tmp_path / f"table{next(numbers)}.csv"
+        if isinstance(content, openpyxl.Workbook):
+            content.save(path := path.with_suffix(".xlsx"))
+            return path
+        content = tables.text(content) if isinstance(content, list) else content
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

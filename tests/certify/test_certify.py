@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from tests.certify.tables import HEADER, Fickle, book, changed, clean, text, with_column
+from tests.certify.classifiers import Fickle
+from tests.tables import HEADER, book, changed, clean, text, with_column
 from wla import certify
 
 ROWS = clean()

@@ -18,7 +18,7 @@ import polars as pl
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from tests.certify.tables import changed, clean
+from tests.tables import changed, clean
 from wla import __version__, certify
 from wla.text import from_csv
 

@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import beta, binom, hypergeom, multivariate_hypergeom
 from sklearn.linear_model import LogisticRegression
 
-from tests.certify.tables import changed, clean, with_column
+from tests.tables import changed, clean, with_column
 from wla import certify
 
 ROWS = clean(90, working=range(0, 90, 3))
@@ -210,7 +210,7 @@ def test_every_combination_works_or_is_refused_in_one_line(saved):
         ("--review 101%", "is more than the 30"),
         ("--review 0.3", "a percentage such as"),
         ("--review=-1", "--review must be"),
-        ("--review 3 --classifier tests.certify.tables.Blunt", "decision function"),
+        ("--review 3 --classifier tests.certify.classifiers.Blunt", "decision function"),
         ("--positive dies", "'leaves', 'stays'"),
         ("--classifier best", "--classifier best is unknown"),
         ("--classifier sklearn.naive_bayes.MultinomialNB", "Negative values"),

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.spreadsheet.tables import HEADER, book, clean, text
+from tests.tables import HEADER, book, clean, text
 from wla.errors import InputError
 from wla.spreadsheet import read_rows
 

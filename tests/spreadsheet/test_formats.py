@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from tests.spreadsheet.tables import HEADER, book, clean, text
+from tests.tables import HEADER, book, clean, text
 from wla import progress
 from wla.errors import InputError
 from wla.spreadsheet import coordinates, read_rows

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.spreadsheet.tables import clean, with_column
+from tests.tables import clean, with_column
 from wla.spreadsheet.columns import read_columns
 from wla.spreadsheet.inputs import coordinates, prepare
 from wla.spreadsheet.rows import read_rows

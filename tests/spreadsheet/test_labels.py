@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.spreadsheet.tables import book, clean, text
+from tests.tables import book, clean, text
 from wla.errors import InputError, option, options_as
 from wla.spreadsheet import read_rows
 

@@ -9,7 +9,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from tests.spreadsheet.tables import HEADER, book, changed, clean, text, with_column
+from tests.tables import HEADER, book, changed, clean, text, with_column
 from wla.errors import InputError
 from wla.spreadsheet import labelled_rows, sheet
 from wla.spreadsheet.numbers import quantity
