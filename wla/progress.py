@@ -29,7 +29,7 @@ def shown(steps: Iterable[Step], task: str, total: int | None = None) -> Iterato
 @dataclass(eq=False)
 class _Work:
     task: str
-    total: int
+    total: int | None
     began: float = field(default_factory=time.monotonic)
     done: int = 0
     bar: Any = None
@@ -79,7 +79,7 @@ _watcher = _Watcher()
 
 
 @contextmanager
-def counting(task: str, total: int) -> Iterator[Callable[[], None]]:
+def counting(task: str, total: int | None) -> Iterator[Callable[[], None]]:
     """A function to call after each step. A thread draws the bar, so one step may take minutes."""
     work = _Work(task, total)
     with ExitStack() as stack:

@@ -112,7 +112,7 @@ class Pool:
                 rest, batch = order[size - trained :], next_size - size
                 lost = problem.loss.incurred(witness[rest], problem.labels[rest])
                 conceded = problem.loss.conceded(predictions, witness[work])
-                counts = map(np.count_nonzero, (lost[:batch], lost, conceded))
+                counts = (int(np.count_nonzero(each)) for each in (lost[:batch], lost, conceded))
                 stages.append(Stage(len(rest), batch, *counts))
         return stages
 

@@ -157,9 +157,11 @@ class Programme:
         ends = [*((group[1:] != group[:-1]).nonzero()[0] + 1).tolist(), len(scopes)]
         # Each unknown row heads one scope, so this counts those before each place.
         unknown = [0, *(labels[scopes[:, 0]] == UNKNOWN).cumsum().tolist()]
+        # Where guesses are counted, adding a joint group to a long tally costs more than it saves.
+        together = 0 if self._depth and len(ends) > 100 else log(LISTED / 4, self._rows.n_classes)
         cuts = [0]
         for start, end in pairwise(ends):
-            if unknown[end] - unknown[cuts[-1]] > log(LISTED / 4, self._rows.n_classes):
+            if unknown[end] - unknown[cuts[-1]] > together:
                 cuts.append(start)
         return [scopes[start:end] for start, end in pairwise([*cuts, len(scopes)])]
 
