@@ -18,7 +18,7 @@ from wla import progress
 from wla.filters import BY_NAME, Blocks, Centred, Complete, Holdout, Loo, Sampled, SplitStatistic
 from wla.stats.rank import TIES, Rule
 from wla.transductive.problem import UNKNOWN, Problem, pose
-from wla.transductive.searches import branching, programme
+from wla.transductive.searches import branching, programme, terms
 from wla.transductive.searches.ceilings import Tables
 
 
@@ -79,6 +79,50 @@ def test_the_compiled_statistic_is_the_written_one(filter, problem, delta, ties,
     slow = SplitStatistic._prepare(filter, problem, np.random.default_rng(key))
     rule = Rule(delta, ties, key)
     assert fast.run(rule, inf, False).errors == slow.run(rule, inf, False).errors
+
+
+@pytest.mark.parametrize("filter", [Complete(), Sampled(60, replace=True)], ids=repr)
+@settings(max_examples=60)
+@given(problems(t=(3, 6)), deltas, st.sampled_from(TIES), keys)
+def test_merged_splits(filter, problem, delta, ties, key):
+    splits = filter.list_splits(problem, np.random.default_rng(key)).tolist()
+    counts = partial(naive.counts_on_splits, naive.errors, problem.X.tolist(), splits=splits)
+    with patch.multiple(terms, MANY_SPLITS=1, SPLITS_A_KIND=1):
+        search = filter._prepare(problem, np.random.default_rng(key))
+    assert search.splits == len(splits)
+    assert_worst_likely(search, problem, counts, Rule(delta, ties, key))
+
+
+@pytest.mark.parametrize(("most_kinds", "merges"), [(2**14, True), (5, False)])
+@pytest.mark.parametrize("delta", [0.02, 0.1, 0.5])
+def test_merging_splits_changes_nothing_when_splits_are_dropped(most_kinds, merges, delta):
+    problem = pose(*blobs(400, 9, gap=1.0)[:3], rng=np.random.default_rng(0))
+    prepare, rule = partial(Sampled(6000)._prepare, problem), Rule(delta, "shared", 3)
+    with patch.object(terms, "MANY_SPLITS", inf):
+        whole = prepare(np.random.default_rng(1)).run(rule, inf, True)
+    with (
+        patch.object(terms, "MOST_KINDS", most_kinds),
+        patch.multiple(branching, PAUSE=0.01, WORTH_DROPPING=1),
+        patch.object(Tables, "on", autospec=True, side_effect=Tables.on) as dropped,
+    ):
+        merged = prepare(np.random.default_rng(1)).run(rule, inf, True)
+    assert bool(len(dropped.call_args.args[0].copies)) == merges
+    assert merged.errors == whole.errors
+
+
+@pytest.mark.parametrize(("w", "dtype"), [(63, np.int8), (64, np.int16)])
+@pytest.mark.parametrize("offset", [0, 50], ids=["mixed", "apart"])
+def test_narrow_tables_hold_what_wide_ones_do(w, dtype, offset):
+    X_train, y_train, X_work, _ = blobs(20, w, gap=0.0)
+    problem = pose(X_train, y_train, X_work + offset, rng=np.random.default_rng(0))
+    narrow = Sampled(50)._prepare(problem, np.random.default_rng(1))
+    with patch.object(terms, "_narrowest", lambda largest: np.int32):
+        wide = Sampled(50)._prepare(problem, np.random.default_rng(1))
+    assert narrow._tables.ceilings.dtype == dtype
+    assert all(map(np.array_equal, narrow._tables, wide._tables))
+    for delta in 0.1, 0.9:
+        rule = Rule(delta, "none", 0)
+        assert narrow.run(rule, 5000, False).errors == wide.run(rule, 5000, False).errors
 
 
 def test_working_rows_far_from_all_others_deepen_the_neighbour_lists():

@@ -43,7 +43,8 @@ class ErrorsOnSplits(SplitStatistic):
         # A subclass that brings its own statistic gets the search that calls it.
         if problem.has_estimator or type(self).statistic not in COMPILED:
             return super()._prepare(problem, rng)
-        terms = neighbour_terms(problem, self.list_splits(problem, rng), *self._weights(problem))
+        listed = self.list_splits(problem, rng)
+        terms = neighbour_terms(problem, listed, *self._weights(problem), merge=True)
         return BranchAndBound(terms, problem.predictions)
 
 

@@ -34,13 +34,13 @@ class BranchAndBound:
     """A step tries each label on one more working row, against all splits."""
 
     def __init__(self, terms: Terms, predictions: np.ndarray) -> None:
-        self.predictions, self.splits = predictions, len(terms.constant)
+        self.predictions, self.splits = predictions, terms.splits
         self._start, self._tables = tabulate(terms, predictions)
 
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         w, n_classes, width = self._tables.gains.shape
         if budget is None:
-            budget = DEFAULT_WORK // (n_classes * max(self.splits, 256))
+            budget = DEFAULT_WORK // (n_classes * max(min(self.splits, width), 256))
         leads = np.empty((w + 2, n_classes, width), self._start.dtype)
         leads[-1, 0] = self._start
         descent = _Descent(self.predictions, n_classes, rule, self.splits, int(min(budget, 2**62)))
@@ -100,6 +100,7 @@ def _descend(
     links: np.ndarray,
     partners: np.ndarray,
     order: np.ndarray,
+    copies: np.ndarray,
     predictions: np.ndarray,
     u: float,
     cutoff: int,
@@ -166,6 +167,8 @@ def _descend(
                         d, y = w, int(y == 0)
                 most = ceiling(w - depth - 1, left)
                 above, tied = _extend(leads, (d, y), (depth, label), gains, ceilings, most)
+                if len(copies):
+                    above, tied = _recount(leads[depth, label], ceilings[most], copies)
                 if outranks(above, tied, u, cutoff):
                     promise[depth, label], promise[w, label] = 2 * above + tied, tied
     state[TARGET], state[DEPTH], state[OWED] = target, depth, owed
@@ -197,3 +200,14 @@ def _extend(
             lane_reach = np.int16(lane_reach + (best >= 0))
         above, reach = above + int(lane_above), reach + int(lane_reach)
     return above, reach - above
+
+
+@kernel
+def _recount(leads: np.ndarray, most: np.ndarray, copies: np.ndarray) -> tuple[int, int]:
+    """The counts of `_extend`, where one split stands for many."""
+    above, tied = 0, 0
+    for split in range(len(copies)):
+        best = leads[split] + most[split]
+        above += copies[split] * (best > 0)
+        tied += copies[split] * (best == 0)
+    return above, tied

@@ -21,6 +21,7 @@ class Tables(NamedTuple):
     links: np.ndarray
     partners: np.ndarray  # [p]: the earlier row of pair p, as a working row.
     order: np.ndarray  # [d]: the working row at depth d.
+    copies: np.ndarray  # As in `Terms`, with 0 for the splits that only fill up.
 
     def on(self, splits: np.ndarray, rows: int) -> "Tables":
         """The tables of some splits only, with ceilings for the last `rows` rows."""
@@ -28,6 +29,7 @@ class Tables(NamedTuple):
             gains=self.gains.take(splits, -1),
             couplings=self.couplings.take(splits, -1),
             ceilings=self.ceilings[: ceiling(rows + 1, 0)].take(splits, -1),
+            copies=self.copies[splits] if len(self.copies) else self.copies,
         )
 
 
@@ -43,7 +45,8 @@ def tabulate(terms: Terms, predictions: np.ndarray) -> tuple[np.ndarray, Tables]
     _fill_leads(*parts, start, gains, couplings, links, partners, order)
     ceilings = np.empty((ceiling(w + 1, 0), width), dtype)
     _fill_ceilings(gains, couplings, links, predictions[order], ceilings)
-    return start, Tables(gains, couplings, ceilings, links, partners, order)
+    copies = np.pad(terms.copies, (0, width - splits)) if len(terms.copies) else terms.copies
+    return start, Tables(gains, couplings, ceilings, links, partners, order, copies)
 
 
 @kernel

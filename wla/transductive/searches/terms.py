@@ -12,10 +12,18 @@ import numpy as np
 
 from wla.jit import kernel
 from wla.transductive.problem import Problem
+from wla.transductive.searches.weighing import (
+    AGREE,
+    DIFFER,
+    FIRST_UNKNOWN,
+    sort_into_kinds,
+    weigh_errors,
+    weigh_training,
+)
 
-# Rows of the weight matrix: two known labels that differ, two that agree, then for each working
-# row and class "this row is not of that class", then "these two working rows differ".
-DIFFER, AGREE, FIRST_UNKNOWN = 0, 1, 2
+# Splits with the same terms are merged if there are this many, and they are of few enough kinds.
+MANY_SPLITS, SPLITS_A_KIND, MOST_KINDS = 5000, 8, 2**14
+UNMERGED = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -26,11 +34,21 @@ class Terms:
     single: np.ndarray  # [i, y]: added if working row i has a label other than y.
     paired: np.ndarray  # [p]: added if the two working rows pairs[p] have different labels.
     pairs: np.ndarray
+    copies: np.ndarray  # How many splits each one stands for. Empty if each stands for itself.
+
+    @property
+    def splits(self) -> int:
+        return int(self.copies.sum()) if len(self.copies) else len(self.constant)
 
 
 def neighbour_terms(
-    problem: Problem, splits: np.ndarray, error_weight: int, training_weight: int
+    problem: Problem,
+    splits: np.ndarray,
+    error_weight: int,
+    training_weight: int,
+    merge: bool = False,
 ) -> Terms:
+    """`merge` lets one split stand for all that have the same terms, where that pays."""
     n, w, n_classes = problem.n, problem.w, len(problem.classes)
     if problem.t == 1:  # A lone training row has no leave-one-out error.
         training_weight = 0
@@ -42,22 +60,39 @@ def neighbour_terms(
         neighbours = problem.nearest(depth).astype(np.uint32)  # Unsigned indices never wrap.
         term_of, pairs = _name_terms(neighbours, problem.labels, problem.work, n_classes)
         first_pair = FIRST_UNKNOWN + w * n_classes
+        kinds, copies = splits, UNMERGED
+        if merge and len(splits) >= MANY_SPLITS and not training_weight:
+            kinds, copies = _merged(neighbours, term_of, splits)
         # Each held-out row moves L by one for itself and one for each row that it is nearest to.
         moves = w + min(n, w * int(np.bincount(neighbours[:, 0]).max())) if training_weight else 0
         span = error_weight * w + 2 * training_weight * moves
-        weights = np.zeros((first_pair + len(pairs), len(splits)), _narrowest(2 * span))
-        lists = neighbours, term_of, splits, weights
-        if _weigh_errors(*lists, error_weight) and (
-            not training_weight or _weigh_training(*lists, training_weight)
+        weights = np.zeros((first_pair + len(pairs), len(kinds)), _narrowest(2 * span))
+        lists = neighbours, term_of, kinds, weights
+        if weigh_errors(*lists, error_weight) and (
+            not training_weight or weigh_training(*lists, training_weight)
         ):
             single = weights[FIRST_UNKNOWN:first_pair].reshape(w, n_classes, -1)
-            return Terms(weights[DIFFER], single, weights[first_pair:], pairs)
+            return Terms(weights[DIFFER], single, weights[first_pair:], pairs, copies)
         depth = min(deepest, 2 * depth)
 
 
-def _narrowest(largest: int) -> type[np.signedinteger]:
+def _merged(
+    neighbours: np.ndarray, term_of: np.ndarray, splits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One split of each kind, the actual one first, and how many are like it."""
+    room = min(len(splits) // SPLITS_A_KIND, MOST_KINDS)
+    branches = np.full((room, term_of.max() + 1), -1, np.int32)
+    first, copies = np.zeros(room, np.int64), np.zeros(room, np.int32)
+    if not sort_into_kinds(neighbours, term_of, splits, branches, first, copies):
+        return splits, UNMERGED
+    kinds = copies.nonzero()[0]
+    kinds = kinds[first[kinds].argsort()]
+    return splits[first[kinds]], copies[kinds]
+
+
+def _narrowest(largest: int) -> np.dtype:
     """Narrow integers put more splits in each vector instruction."""
-    return np.int16 if largest < 2**15 else np.int32 if largest < 2**31 else np.int64
+    return np.min_scalar_type(-largest - 1)
 
 
 @kernel
@@ -86,75 +121,3 @@ def _name_terms(
                 term = FIRST_UNKNOWN + w * n_classes + pair_of[i * w + j]
             term_of[row, rank] = term
     return term_of, pairs[:count]
-
-
-@kernel
-def _weigh_errors(
-    neighbours: np.ndarray,
-    term_of: np.ndarray,
-    splits: np.ndarray,
-    weights: np.ndarray,
-    weight: int,
-) -> bool:
-    """Add the terms of E to `weights`, or return False if the lists of neighbours are too short."""
-    (n, depth), w = neighbours.shape, splits.shape[1]
-    held_in, nearest, first_term = np.full(n, -1), np.empty(n, np.uint32), np.empty(n, np.uint32)
-    for row in range(n):
-        nearest[row], first_term[row] = neighbours[row, 0], term_of[row, 0]
-    for split in range(len(splits)):
-        for place in range(w):
-            held_in[splits[split, place]] = split
-        for place in range(w):
-            row = splits[split, place]
-            term = first_term[row]
-            if held_in[nearest[row]] == split:
-                rank = _first_kept(neighbours, row, held_in, split)
-                if rank == depth:
-                    return False
-                term = term_of[row, rank]
-            weights[term, split] += weight
-    return True
-
-
-@kernel
-def _weigh_training(
-    neighbours: np.ndarray,
-    term_of: np.ndarray,
-    splits: np.ndarray,
-    weights: np.ndarray,
-    weight: int,
-) -> bool:
-    """The same for the terms of -L.
-
-    L is taken relative to the leave-one-out errors among all rows, so a split touches only its
-    held-out rows and their followers: the rows that they are nearest to.
-    """
-    (n, depth), w = neighbours.shape, splits.shape[1]
-    held_in, first_follower, next_follower = np.full(n, -1), np.full(n, -1), np.full(n, -1)
-    for row in range(n):
-        next_follower[row] = first_follower[neighbours[row, 0]]
-        first_follower[neighbours[row, 0]] = row
-    for split in range(len(splits)):
-        for place in range(w):
-            held_in[splits[split, place]] = split
-        for place in range(w):
-            weights[term_of[splits[split, place], 0], split] += weight
-            follower = first_follower[splits[split, place]]
-            while follower >= 0:
-                if held_in[follower] != split:
-                    rank = _first_kept(neighbours, np.uint32(follower), held_in, split)
-                    if rank == depth:
-                        return False
-                    weights[term_of[follower, 0], split] += weight
-                    weights[term_of[follower, rank], split] -= weight
-                follower = next_follower[follower]
-    return True
-
-
-@kernel
-def _first_kept(neighbours: np.ndarray, row: np.uint32, held_in: np.ndarray, split: int) -> int:
-    """The rank of the nearest training row, for a row whose nearest of all is held out."""
-    rank = 1
-    while rank < neighbours.shape[1] and held_in[neighbours[row, rank]] == split:
-        rank += 1
-    return rank
