@@ -9,11 +9,14 @@ import numpy as np
 from wla.jit import kernel
 from wla.stats.hashing import absorb, draw_key
 
+AHEAD = 64  # Random numbers are made for this many splits at a time, so that it is vector code.
+
 
 def all_splits(n: int, work: np.ndarray) -> np.ndarray:
     others = np.ones(n, bool)
     others[work] = False
-    return _rename(_subsets(n, len(work)), np.concatenate([work, np.flatnonzero(others)]))
+    rows = np.concatenate([work, np.flatnonzero(others)]).astype(np.uint32)
+    return _rename(_subsets(n, len(work)), rows).reshape(-1, len(work))
 
 
 def sampled_splits(
@@ -40,42 +43,43 @@ def pair_splits(train: np.ndarray, work: np.ndarray, rng: np.random.Generator) -
 @lru_cache(maxsize=2)
 def _subsets(n: int, w: int) -> np.ndarray:
     members = chain.from_iterable(combinations(range(n), w))
-    return np.fromiter(members, np.uint32, comb(n, w) * w).reshape(-1, w)
+    return np.fromiter(members, np.uint32, comb(n, w) * w)
 
 
 @kernel
-def _rename(subsets: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    splits = np.empty_like(subsets)
-    for split in range(len(subsets)):
-        for place in range(subsets.shape[1]):
-            splits[split, place] = rows[subsets[split, place]]
-    return splits
+def _rename(places: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    named = np.empty_like(places)
+    for at in range(len(places)):
+        named[at] = rows[places[at]]
+    return named
 
 
 @kernel
 def _sample(n: int, work: np.ndarray, sisters: int, replace: bool, key: int) -> np.ndarray:
     w, stream = len(work), np.uint64(key)
-    splits = np.empty((sisters + 1, w), np.uint32)
+    splits, picks = np.empty((sisters + 1, w), np.uint32), np.empty((w, AHEAD), np.uint32)
     # A split's fingerprint is the sum of its rows' random salts; an open hash table spots repeats.
     salts, deck = np.empty(n, np.uint64), np.empty(n, np.uint32)
     for card in range(n):
         salts[card], deck[card] = absorb(stream, card), card
     seen = np.zeros(4 << int(np.log2(sisters + 1)), np.uint64)
     mask = np.uint64(len(seen) - 1)
-    drawn, split = n, 0
+    deal, split = 0, 0
     while split <= sisters:
+        turn = np.uint64(deal % AHEAD)
+        if turn == 0:
+            _draw_picks(picks, stream, n + deal * w, n)
         fingerprint = np.uint64(0)
         for place in range(w):
             if split == 0:
                 row = np.uint32(work[place])
             else:  # A partial shuffle is uniform from any starting order.
-                bits = absorb(stream, drawn + place) >> np.uint64(24)
-                pick = np.uint64(place) + (bits * np.uint64(n - place) >> np.uint64(40))
+                pick = picks[place, turn]
                 row = deck[pick]
                 deck[pick], deck[place] = deck[place], row
             splits[split, place] = row
             fingerprint += salts[row]
-        drawn += w
+        deal += 1
         slot = fingerprint & mask
         while seen[slot] != 0 and seen[slot] != fingerprint:
             slot = (slot + np.uint64(1)) & mask
@@ -83,3 +87,12 @@ def _sample(n: int, work: np.ndarray, sisters: int, replace: bool, key: int) -> 
             seen[slot] = fingerprint
             split += 1
     return splits
+
+
+@kernel
+def _draw_picks(picks: np.ndarray, stream: np.uint64, drawn: int, n: int) -> None:
+    """For the next deals, the card from `place` to n that goes to each place."""
+    for place in range(len(picks)):
+        for turn in range(AHEAD):
+            bits = absorb(stream, drawn + turn * len(picks) + place) >> np.uint64(24)
+            picks[place, turn] = np.uint64(place) + (bits * np.uint64(n - place) >> np.uint64(40))
