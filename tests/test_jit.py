@@ -23,6 +23,18 @@ def test_editing_a_kernel_in_another_file_is_noticed(tmp_path):
         assert subprocess.check_output(command, cwd=tmp_path, text=True).strip() == value
 
 
+def test_cached_kernels_load_without_the_compiler_and_others_still_compile(tmp_path):
+    (tmp_path / "sums.py").write_text(
+        f"{HEAD}import numpy as np\n@kernel\ndef total(x): return (np.ones(3) * x).sum()\n"
+    )
+    cached = "import sys, sums; print(sums.total(2), 'numba.cpython.heapq' in sys.modules)"
+    printed = [
+        subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
+        for program in (cached, f"{cached}; print(sums.total(0.5))")
+    ]
+    assert printed == [["6.0", "True"], ["6.0", "False", "1.5"]]
+
+
 def test_kernels_run_where_no_cache_can_be_written(monkeypatch):
     def read_only(locator):
         raise PermissionError

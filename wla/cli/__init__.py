@@ -16,8 +16,9 @@ COMMANDS = ("certify", "plan", "report")
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 on success, 1 if work failed, 2 for bad input, 130 after Ctrl-C."""
-    if argv is None:  # The process is ours. A last search for garbage would only delay its end.
-        atexit.register(gc.freeze)
+    if argv is None:  # The process is ours.
+        gc.set_threshold(10_000)  # Imports make many objects and hardly any garbage.
+        atexit.register(gc.freeze)  # A last search for garbage would only delay its end.
     arguments = list(sys.argv[1:] if argv is None else argv)
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "study"
     for stream in (sys.stdout, sys.stderr):
