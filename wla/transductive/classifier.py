@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wla.jit import kernel
 from wla.transductive.labels import UNKNOWN
 from wla.transductive.neighbours import nearest_among
 
@@ -82,3 +83,18 @@ class SparseNeighbour(NearestNeighbour):
         from scipy.sparse.linalg import norm
 
         return norm(self.X[rows] - self.X[others], axis=1)
+
+
+@kernel
+def first_labels(
+    nearest: np.ndarray, labels: np.ndarray, rows: np.ndarray, found: np.ndarray
+) -> bool:
+    """Find the first known label on the list of each of `rows`. False if a list has none."""
+    for i, row in enumerate(rows):
+        rank = 0
+        while labels[nearest[row, rank]] == UNKNOWN:
+            rank += 1
+            if rank == nearest.shape[1]:
+                return False
+        found[i] = labels[nearest[row, rank]]
+    return True

@@ -38,12 +38,13 @@ def list_classes(labels: list, predictions: list | None, classes: Any) -> list[H
 
     A lone class is joined by None, which stands for any other.
     """
-    known = set(labels if classes is None else read_labels("classes", classes))
+    present = set(labels)
+    known = present if classes is None else set(read_labels("classes", classes))
     if predictions is not None:
         check_alike("y_train", known, "predictions", predictions)
     if classes is None and len(known) == 1 and len(known.union(predictions or ())) == 2:
         known.update(predictions or ())
-    if unknown := set(labels) - known:
+    if unknown := present - known:
         raise InputError(
             f"y_train has the label {min(map(repr, unknown))}, which classes lacks; list every "
             "possible label in classes="

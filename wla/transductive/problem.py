@@ -1,7 +1,6 @@
 """The rows to be bounded. A problem never holds the working labels."""
 
 from collections.abc import Hashable
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +10,13 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError, check_count, option
-from wla.transductive.classifier import Classifier, NearestNeighbour, SparseNeighbour, Trained
+from wla.transductive.classifier import (
+    Classifier,
+    NearestNeighbour,
+    SparseNeighbour,
+    Trained,
+    first_labels,
+)
 from wla.transductive.counts import ALL_ERRORS, Count, Loss, loss_of
 from wla.transductive.estimator import Estimator
 from wla.transductive.labels import UNKNOWN, label_array, list_classes, read_labels
@@ -101,10 +106,9 @@ class Problem:
         """1-NN's predictions, if the neighbours found so far show them all."""
         if self._nearest is None or self.X is not self.rows:
             return None
-        lists = self.labels[self._nearest.take(self.work, axis=0)].tolist()
-        with suppress(StopIteration):
-            return Trained(None, np.array([next(filter(UNKNOWN.__ne__, near)) for near in lists]))
-        return None
+        predictions = np.empty(self.w, np.int64)
+        found = first_labels(self._nearest, self.labels, self.work, predictions)
+        return Trained(None, predictions) if found else None
 
     @property
     def predictions(self) -> np.ndarray:
@@ -135,6 +139,8 @@ class Problem:
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         names = self.classes + self.unlisted
+        if (alike := label_array(names)).dtype != object:
+            return alike[codes]
         used = np.bincount(codes).nonzero()[0]
         return label_array([names[code] for code in used.tolist()])[used.searchsorted(codes)]
 
