@@ -44,8 +44,7 @@ def measure_unit() -> float:
 
 
 def measure(unit: float) -> Iterator[Result]:
-    speed = unit / _seconds("sampled", "Pima", 200, 15, 1001)
-    yield Result("`sampled`, Pima 200/15", speed, "times as fast as the baseline", 400, True)
+    yield Result("`sampled`, Pima 200/15", _speed(), "times as fast as the baseline", 400, True)
     for name, data, t, w, trials, target in CASES:
         seconds = _seconds(name, data, t, w, trials)
         yield Result(f"`{name}`, {data} {t}/{w}", seconds / unit, "units", target)
@@ -61,6 +60,19 @@ def measure(unit: float) -> Iterator[Result]:
             )
         cost = python_cost("-m", __name__, name, str(t), str(w))
         yield Result(f"{title}, peak memory", cost.megabytes, "MB", 1000)
+
+
+def _speed(turns: int = 21, bounds: int = 100) -> float:
+    """In turns with the baseline, since a shared machine's speed drifts within seconds."""
+    ratios, rng = [], np.random.default_rng(0)
+    bound = partial(wla.worst_likely_bound, filter="sampled", budget=inf)
+    for turn in range(turns):
+        numbers = range(turn * bounds, (turn + 1) * bounds)
+        problems = {n: draw(DATA["Pima"], 200, 15, n)[:3] for n in numbers}
+        theirs = median_seconds([partial(baseline_bound, *problems[numbers[0]], rng)])
+        ours = median_seconds(partial(bound, *rows, rng=n) for n, rows in problems.items())
+        ratios.append(theirs / ours)
+    return float(np.median(ratios))
 
 
 def _seconds(name: str, data: str, t: int, w: int, trials: int, ties: str = "shared") -> float:
