@@ -17,13 +17,13 @@ from wla.transductive import neighbours, splits
 @given(problems())
 def test_nearest_rows_and_predictions(problem):
     X, work = problem.X.tolist(), problem.work.tolist()
-    for k in 1, problem.n - 1:
+    for k in 0, 1, problem.n - 1:
         assert problem.nearest(k).tolist() == naive.nearest(X, k)
     judges = [naive.by_distance(X, row, naive.rest(X, work))[0] for row in work]
     assert (problem.predict(problem.labels, problem.work) == problem.labels[judges]).all()
 
 
-@given(problems(t=(2, 7)), st.integers(1, 2))
+@given(problems(t=(2, 7)), st.integers(0, 2))
 def test_lists_of_neighbours_give_the_predictions_of_a_scan(problem, k):
     scanned = problem.predict(problem.labels, problem.work)
     problem.nearest(k)

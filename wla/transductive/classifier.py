@@ -91,10 +91,10 @@ def first_labels(
 ) -> bool:
     """Find the first known label on the list of each of `rows`. False if a list has none."""
     for i, row in enumerate(rows):
-        rank = 0
-        while labels[nearest[row, rank]] == UNKNOWN:
-            rank += 1
-            if rank == nearest.shape[1]:
-                return False
-        found[i] = labels[nearest[row, rank]]
+        for other in nearest[row]:
+            if labels[other] != UNKNOWN:
+                found[i] = labels[other]
+                break
+        else:
+            return False
     return True

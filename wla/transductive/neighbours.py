@@ -29,6 +29,8 @@ def nearest_rows(X: np.ndarray, k: int) -> np.ndarray:
 
 def nearest_among(X: np.ndarray, rows: np.ndarray, among: np.ndarray, k: int) -> np.ndarray:
     """For each of `rows`, the k nearest of the ascending rows `among`, other than itself."""
+    if k == 0:  # The kernels read the last place of each list, and do not check that it exists.
+        return np.empty((len(rows), 0), np.int64)
     X, rows = np.ascontiguousarray(X, np.float64), np.ascontiguousarray(rows, np.int64)
     among, pairs = np.ascontiguousarray(among, np.int64), len(rows) * len(among)
     if pairs * X.shape[1] <= SCAN_WORK or len(rows) <= LANES:
