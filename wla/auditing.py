@@ -8,10 +8,10 @@ from wla.bound import Bound, bound_of, rule_of
 from wla.errors import InputError, Seed, check_rng
 from wla.jit import plain_interrupts
 from wla.stats.hashing import draw_key
-from wla.stats.progressive import Stage
 from wla.transductive.counts import Count, loss_of
-from wla.transductive.labels import check_alike, label_array, list_classes, read_labels
-from wla.transductive.searches.staged import StagedSearch
+from wla.transductive.design import Design, number_groups
+from wla.transductive.evidence import audited
+from wla.transductive.labels import UNKNOWN, check_alike, label_array, list_classes, read_labels
 
 
 @plain_interrupts()
@@ -23,12 +23,14 @@ def audit(
     delta: float = 0.1,
     ties: str = "none",
     count: Count = None,
+    groups: Any = None,
     rng: Seed = None,
 ) -> Bound:
     """Bound a fixed model's errors on the rest of its predictions, after some were checked.
 
     This is the exact hypergeometric bound. It holds if the checked rows were picked at random, and
-    the model was not trained, tuned or selected on their labels.
+    the model was not trained, tuned or selected on their labels. Nothing here checks that they
+    were random; `wla.certify` does.
 
     Args:
         y_checked: The true labels of the checked rows.
@@ -37,13 +39,16 @@ def audit(
         delta: The chance of failure that is allowed.
         ties: "none", or "shared" to toss a coin for a tighter bound.
         count: `wla.Missed(c)` or `wla.FalseAlarms(c)`, in place of all errors.
-        rng: A seed or a NumPy generator, for that coin.
+        groups: A pair, with the group of each checked row and of each other row, if whole groups
+            were checked.
+        rng: A seed or a NumPy generator, for that coin and for the order of the groups.
 
     Example:
         >>> print(audit([0] * 94 + [1] * 6, [0] * 100, [0] * 900))
         With 90% confidence, at most 94 of these 900 predictions are wrong.
     """
-    rule = rule_of(delta, ties, draw_key(check_rng(rng)))
+    rng = check_rng(rng)
+    rule = rule_of(delta, ties, draw_key(rng))
     truth = read_labels("y_checked", y_checked)
     checked = read_labels("predicted_checked", predicted_checked, len(truth))
     rest = read_labels("predicted_rest", predicted_rest)
@@ -53,12 +58,12 @@ def audit(
     check_alike("predicted_checked", [*checked, *truth], "predicted_rest", rest)
     classes = list_classes([*truth, *checked, *rest], None, None)
     number = {label: index for index, label in enumerate(classes)}
-    y, tested, predictions = (np.array([*map(number.get, each)]) for each in (truth, checked, rest))
+    t, w = len(truth), len(rest)
+    labels = np.array([*map(number.get, truth), *[UNKNOWN] * w])
+    predictions = np.array([*map(number.get, checked + rest)])
 
-    loss, t = loss_of(count, classes), len(truth)
-    lost = int(loss.incurred(tested, y).sum())
-    # The model is its own witness from the first row, so there is one stage and nothing to concede.
-    stage = Stage(labelled=t, batch=t, batch_losses=lost, losses=lost, conceded=0)
-    search = StagedSearch(predictions, [stage], len(rest), int(loss.possible(predictions).sum()))
+    groups = None if groups is None else number_groups(groups, t, w)
+    design = Design(np.arange(t), np.arange(t, t + w), groups=groups)
+    search = audited(design, labels, predictions, rng).search(loss_of(count, classes))
     found = search.run(rule, None, False)
     return bound_of(found, search, label_array(rest), rule.delta, filter="audit", count=count)

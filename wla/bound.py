@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from math import inf
 from typing import Any
 
@@ -12,13 +11,14 @@ import numpy as np
 from wla.errors import InputError, Seed, check_count, check_fraction, check_rng, option, rounded
 from wla.filters import BY_NAME, Filter
 from wla.jit import plain_interrupts
+from wla.numerals import confidence
 from wla.progress import shown
 from wla.stats.hashing import draw_key
 from wla.stats.rank import TIES, Rule, cutoff
 from wla.transductive.counts import Count
 from wla.transductive.problem import Problem, pose
 from wla.transductive.searches.search import Found, Search
-from wla.transductive.searches.staged import StagedSearch
+from wla.transductive.searches.staged import GroupedSearch, StagedSearch
 
 MAX_FITS = 20_000
 
@@ -51,17 +51,22 @@ class Bound:
         return len(self.predictions) - (0 if self.review is None else len(self.review))
 
     def __str__(self) -> str:
-        confidence = (100 - 100 * Decimal(repr(self.delta))).normalize()
-        w, checked, one = self._rows, len(self.predictions) - self._rows, self.errors == 1
-        verdict = self.count._claim(one) if self.count else "is wrong" if one else "are wrong"
-        which = "the other" if checked else "these"
-        claim = f"at most {self.errors} of {which} {w} predictions {verdict}"
-        if w == 1 and not self.count:
-            verdict = "may be wrong" if self.errors else "is right"
-            claim = f"{'the other' if checked else 'this'} prediction {verdict}"
-        task = "Check this row by hand." if checked == 1 else f"Check these {checked} rows by hand."
-        result = f"With {confidence:f}% confidence, {claim}." if w else "No prediction is left."
-        return f"{task if checked else ''} {result} {self.note}".strip()
+        checked = len(self.predictions) - self._rows
+        sentence = claim(self.errors, self._rows, self.delta, checked, self.count)
+        return f"{sentence} {self.note}".strip()
+
+
+def claim(errors: int, rows: int, delta: float, checked: int = 0, count: Count = None) -> str:
+    """A bound on so many `rows` in words, with `checked` more rows set aside for review."""
+    verdict = count._claim(errors == 1) if count else "is wrong" if errors == 1 else "are wrong"
+    which = "the other" if checked else "these"
+    said = f"at most {errors:,} of {which} {rows:,} predictions {verdict}"
+    if rows == 1 and not count:
+        verdict = "may be wrong" if errors else "is right"
+        said = f"{'the other' if checked else 'this'} prediction {verdict}"
+    task = "Check this row by hand." if checked == 1 else f"Check these {checked:,} rows by hand."
+    result = f"With {confidence(delta)} confidence, {said}." if rows else "No prediction is left."
+    return f"{task} {result}" if checked else result
 
 
 @plain_interrupts()
@@ -81,12 +86,14 @@ def worst_likely_bound(
     max_fits: int = MAX_FITS,
     count: Count = None,
     review: int | None = None,
+    groups: Any = None,
 ) -> Bound:
     """Bound the number of errors that a classifier makes on the rows `X_work`.
 
     The bound fails with probability at most `delta`, provided that the training and working rows
     are exchangeable. Every filter but `progressive` also needs each working label to be among the
     classes. Fix all settings beforehand: the best of several bounds is no bound.
+    Nothing here checks that the split is random; `wla.certify` does.
 
     Args:
         X_train, X_work: Arrays, sparse matrices, data frames (matched by column name) or, for an
@@ -106,6 +113,8 @@ def worst_likely_bound(
         max_fits: Refuse a call that could need more fits of an estimator than this.
         count: `wla.Missed(c)` or `wla.FalseAlarms(c)`, in place of all errors.
         review: Set this many doubtful rows aside to be checked, and bound the errors on the rest.
+        groups: A pair, with the group of each training row and of each working row, if whole
+            groups such as patients were labelled.
 
     Raises:
         ValueError: For bad input, or a filter that cannot serve the problem.
@@ -113,7 +122,7 @@ def worst_likely_bound(
     rng = check_rng(rng)
     problem = pose(
         X_train, y_train, X_work,
-        estimator=estimator, predictions=predictions, classes=classes, rng=rng,
+        estimator=estimator, predictions=predictions, classes=classes, groups=groups, rng=rng,
     )  # fmt: skip
     return bounds_for(
         problem, filter, [delta],
@@ -229,8 +238,10 @@ def as_filter(filter: Any) -> Filter:
 
 def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
     if problem.is_special and not filter._is_general:
-        task = "count the errors of one class" if problem.review is None else "serve a review"
-        raise InputError(f"filter {filter.name} cannot {task}; use auto or progressive")
+        raise InputError(
+            f"filter {filter.name} cannot count the errors of one class, serve a review or take "
+            "groups; use auto or progressive"
+        )
     if problem.unlisted and not filter._is_general:
         raise InputError(
             f"predictions has the label {problem.unlisted[0]!r}, which is not among the classes; "
@@ -261,7 +272,8 @@ def _note(found: Found, search: Search, delta: float) -> str:
             f"No guess can be rejected: this filter has only {splits} of these rows, and "
             f"delta={delta} needs at least 1/delta."
         )
-    if not found.exact and not isinstance(search, StagedSearch):  # Its concessions are routine.
+    concedes = isinstance(search, StagedSearch | GroupedSearch)  # That is routine.
+    if not found.exact and not concedes:
         return "The search was not exhaustive, so the bound is valid but may not be the tightest."
     if found.errors == rows > 0:
         return "The labelled rows do not rule out that every prediction is wrong."

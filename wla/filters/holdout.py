@@ -32,8 +32,7 @@ class Holdout(Filter):
         return 1 + self.retrain if problem.has_estimator else 0
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
-        size = min(max(1, round(self.share * problem.t)), problem.t - 1)
-        withheld = rng.permutation(problem.train)[:size]
+        _, withheld = problem.design.holdout(rng, self.share)
         held = np.concatenate([problem.work, withheld])
         judged = problem.classifier.without(problem.labels, problem.mask(held), held)
         own, tested = np.split(judged.predictions, [problem.w])
@@ -43,7 +42,7 @@ class Holdout(Filter):
             predictions,
             verdicts=own,
             n_classes=problem.n_classes,
-            withheld=size,
+            withheld=len(withheld),
             withheld_errors=int((tested != problem.labels[withheld]).sum()),
             model=model,
         )

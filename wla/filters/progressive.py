@@ -1,4 +1,4 @@
-"""The filter for any classifier, at any size. docs/progressive.md has the proofs."""
+"""The filter for any classifier, at any size. docs/methods.md has the proofs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ import numpy as np
 from wla.errors import InputError, check_count
 from wla.filters.base import Filter
 from wla.progress import counting
-from wla.stats.progressive import Stage
+from wla.transductive.design import Design, tested_share
+from wla.transductive.evidence import Evidence, Witness, by_doubt, most_doubtful
 from wla.transductive.labels import UNKNOWN
 from wla.transductive.problem import Problem
 from wla.transductive.searches.search import Search
-from wla.transductive.searches.staged import StagedSearch
 
 # None of these can affect validity.
 STAGES = 6
@@ -35,39 +35,37 @@ class Progressive(Filter):
         check_count("stages", self.stages)
 
     def fits(self, problem: Problem) -> int:
-        return self._trainings(problem) if problem.has_estimator else 0
+        return self._trainings(problem.design, problem.review) if problem.has_estimator else 0
 
-    def _trainings(self, problem: Problem) -> int:
-        if problem.review:
-            return 1 + ROUNDS + STAGES_AFTER_REVIEW
-        return len(cuts(problem.t, self.stages))
+    def _trainings(self, design: Design, review: int | None) -> int:
+        return 1 + ROUNDS + STAGES_AFTER_REVIEW if review else len(self._cuts(design))
+
+    def _cuts(self, design: Design) -> list[int]:
+        return cuts(design.labelled_units, self.stages, design.units(design.earlier))
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
-        with counting("Training", self._trainings(problem)) as trained:
-            predictions = problem.predictions  # First, so that a mistake in the estimator shows.
+        return self._evidence(problem, problem.design, rng).search(problem.loss)
+
+    def _evidence(self, problem: Problem, design: Design, rng: np.random.Generator) -> Evidence:
+        with counting("Training", self._trainings(design, problem.review)) as trained:
+            predictions = np.full(problem.n, UNKNOWN)
+            predictions[problem.work] = problem.predictions  # First: a broken estimator must show.
             trained()
-            pool = Pool(problem, trained)
+            pool, t = Pool(problem, design, trained), design.labelled_units
             if problem.review:
                 pool.set_aside(problem.review, rng)
-                sizes = _evenly(problem.t - len(pool.labelled()), problem.t, STAGES_AFTER_REVIEW)
+                sizes = _evenly(t - len(pool.tested()), t, STAGES_AFTER_REVIEW)
             else:
-                sizes = cuts(problem.t, self.stages)
-            # The order owes nothing to the labels: it is never stratified, and never drawn again.
-            stages = pool.test(rng.permutation(pool.labelled()), sizes)
-        left = pool.held[problem.work]
-        return StagedSearch(
-            predictions,
-            stages,
-            w=int(left.sum()),
-            possible=int(problem.loss.possible(predictions[left]).sum()),
-            review=None if problem.review is None else np.array(pool.review, np.int64),
-            note=pool.note(),
-        )
+                sizes = self._cuts(design)
+            witnesses = pool.witnesses(sizes, rng)
+        review = None if problem.review is None else np.array(pool.review, np.int64)
+        own = predictions[design.work]
+        return Evidence(design, problem.labels, own, witnesses, review, pool.note())
 
 
-def cuts(t: int, stages: int = STAGES) -> list[int]:
-    """How many rows train each witness, and last the classifier itself."""
-    return _evenly(max(1, t * (1 - min(0.6, 2.5 / t ** (1 / 3)))), t, min(stages, t))
+def cuts(t: int, stages: int = STAGES, earlier: int = 0) -> list[int]:
+    """How many of t units train each witness, and last the classifier itself."""
+    return _evenly(max(1, earlier, t * (1 - tested_share(t))), t, min(stages, t))
 
 
 def _evenly(first: float, last: int, stages: int) -> list[int]:
@@ -77,44 +75,41 @@ def _evenly(first: float, last: int, stages: int) -> list[int]:
 class Pool:
     """The rows that nothing has yet trained on or set aside. Their roles stay unread."""
 
-    def __init__(self, problem: Problem, trained: Callable[[], None]) -> None:
-        self._problem, self._trained, self._failures = problem, trained, list[str]()
-        self.held, self._working = np.ones(problem.n, bool), problem.labels == UNKNOWN
+    def __init__(self, problem: Problem, design: Design, trained: Callable[[], None]) -> None:
+        self._problem, self._design, self._trained = problem, design, trained
+        self._failures: list[str] = []
+        self.held = ~problem.mask(design.earlier)
         self.review: list[int] = []  # Positions among the working rows, the most doubtful first.
 
-    def labelled(self) -> np.ndarray:
-        return np.flatnonzero(self.held & ~self._working)
+    def tested(self) -> np.ndarray:
+        return self._design.tested[self.held[self._design.tested]]
 
     def set_aside(self, count: int, rng: np.random.Generator) -> None:
         """Take the most doubtful rows off: `count` working rows, and the labelled ones between."""
-        problem, position = self._problem, np.full(self._problem.n, -1)
-        position[problem.work] = np.arange(problem.w)
-        self.held[rng.permutation(problem.train)[: max(1, round(WARM_UP * problem.t))]] = False
+        design, position = self._design, np.full(len(self.held), -1)
+        position[design.work] = np.arange(len(design.work))
+        warm_up = max(1, round(WARM_UP * design.labelled_units)) - len(design.earlier)
+        self.held[rng.permutation(design.tested)[: max(warm_up, 0)]] = False
         for done in range(ROUNDS):
             if quota := (done + 1) * count // ROUNDS - len(self.review):
-                confidence = self._ask(problem.classifier.confidence)
-                rows = rng.permutation(np.flatnonzero(self.held))  # Ties fall in a new order.
-                if confidence is not None:
-                    rows = rows[np.argsort(confidence[rows], kind="stable")]
-                working = np.flatnonzero(position[rows] >= 0)[:quota]
-                self.held[rows[: working[-1] + 1]] = False
-                self.review += position[rows[working]].tolist()
+                if (confidence := self._ask(self._problem.classifier.confidence)) is None:
+                    confidence = np.zeros(len(self.held))
+                rows = by_doubt(np.flatnonzero(self.held), confidence, rng)
+                taken = most_doubtful(rows, design.work, quota)
+                self.held[taken] = False
+                self.review += position[taken][position[taken] >= 0].tolist()
 
-    def test(self, order: np.ndarray, sizes: list[int]) -> list[Stage]:
-        """Let the labelled rows, in this order, join the training rows up to each size in turn."""
-        problem, stages = self._problem, []
-        left = self.held[problem.work]
-        work, predictions = problem.work[left], problem.predictions[left]
-        trained = problem.t - len(order)
-        for size, next_size in pairwise(sizes):
-            self.held[order[: size - trained]] = False
-            if len(work) and (witness := self._ask(problem.classifier.predict)) is not None:
-                rest, batch = order[size - trained :], next_size - size
-                lost = problem.loss.incurred(witness[rest], problem.labels[rest])
-                conceded = problem.loss.conceded(predictions, witness[work])
-                counts = (int(np.count_nonzero(each)) for each in (lost[:batch], lost, conceded))
-                stages.append(Stage(len(rest), batch, *counts))
-        return stages
+    def witnesses(self, sizes: list[int], rng: np.random.Generator) -> list[Witness]:
+        """Let the tested units join the training ones at random, up to each size in turn."""
+        order, ends = self._design.shuffled(self.tested(), rng)
+        if not self.held[self._design.work].any():
+            return []
+        found = []
+        for start, end in pairwise(ends[size - sizes[-1] - 1] for size in sizes):
+            self.held[order[:start]] = False
+            if (predictions := self._ask(self._problem.classifier.predict)) is not None:
+                found.append(Witness(predictions, order[start:], end - start))
+        return found
 
     def note(self) -> str:
         if not self._failures:
@@ -130,8 +125,10 @@ class Pool:
         It sees all other rows in one call. If it fails, that is the doing of its own few rows.
         """
         problem = self._problem
-        untrained = self.held | self._working
+        untrained = self.held | (problem.labels == UNKNOWN)
         try:
+            if untrained.all():  # Nobody labelled the drawn rows that it would train on.
+                return None
             answer = question(problem.labels, untrained)
         except Exception as error:
             if not problem.has_estimator or isinstance(error, InputError | MemoryError):

@@ -1,11 +1,12 @@
 """The progressive test: a holdout test whose level is carried from one classifier to the next.
 
-docs/progressive.md has the proofs. In each stage a *witness* has some losses in a pool of labelled
+docs/methods.md has the proofs. In each stage a *witness* has some losses in a pool of labelled
 and working rows. The exact test at level a rejects when too many of them are on working rows. Once
 a batch of the labelled rows has been seen, that test's chance of rejecting is the next level.
 """
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import comb
 from typing import NamedTuple
@@ -30,14 +31,13 @@ class Stage(NamedTuple):
 
 def most_losses(stages: Sequence[Stage], w: int, possible: int, delta: float, u: float) -> int:
     """The most losses up to `possible` on w rows that are not rejected, or -1 if all are."""
-    kept, rejected, table = -1, possible + 1, np.array(stages, np.int64)
-    while rejected - kept > 1:  # The last level never falls as the losses rise.
-        middle = (kept + rejected) // 2
-        if rejects(table, w, middle, delta, u):
-            rejected = middle
-        else:
-            kept = middle
-    return kept
+    table = np.array(stages, np.int64)  # The last level never falls as the losses rise.
+    return largest(lambda losses: not rejects(table, w, losses, delta, u), possible)
+
+
+def largest(holds: Callable[[int], bool], most: int) -> int:
+    """The largest number up to `most` that `holds`, or -1. It must hold for all smaller ones."""
+    return bisect_left(range(most + 1), True, key=lambda number: not holds(number)) - 1
 
 
 def rejects(stages: np.ndarray, w: int, losses: int, delta: float, u: float) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError
+from wla.transductive.labels import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,13 @@ class Loss:
     alarm: int | None = None  # Only rows predicted to be of this class count.
 
     def incurred(self, predictions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """A row that nobody labelled is a loss if some label would make it one."""
         wrong = predictions != labels
         if self.alarm is not None:
             return wrong & (predictions == self.alarm)
-        return wrong if self.missed is None else wrong & (labels == self.missed)
+        if self.missed is not None:
+            return (predictions != self.missed) & ((labels == self.missed) | (labels == UNKNOWN))
+        return wrong
 
     def possible(self, predictions: np.ndarray) -> np.ndarray:
         """The rows that are a loss under some label."""

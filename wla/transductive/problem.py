@@ -18,6 +18,7 @@ from wla.transductive.classifier import (
     first_labels,
 )
 from wla.transductive.counts import ALL_ERRORS, Count, Loss, loss_of
+from wla.transductive.design import Design, number_groups
 from wla.transductive.estimator import Estimator
 from wla.transductive.labels import UNKNOWN, label_array, list_classes, read_labels
 from wla.transductive.neighbours import nearest_rows
@@ -44,6 +45,8 @@ class Problem:
     unlisted: list[Hashable] = field(default_factory=list)  # Given labels that are no class.
     loss: Loss = ALL_ERRORS
     review: int | None = None  # How many working rows to set aside.
+    groups: np.ndarray | None = None  # A number for each row, if whole groups were labelled.
+    places: np.ndarray | None = None  # Where each of the caller's rows went.
     _nearest: np.ndarray | None = field(default=None, repr=False)
     _trained: list[Trained] = field(default_factory=list, repr=False)  # Shared with `asking`.
 
@@ -70,8 +73,12 @@ class Problem:
 
     @property
     def is_special(self) -> bool:
-        """Whether it asks for anything but all the errors on all the working rows."""
-        return self.loss != ALL_ERRORS or self.review is not None
+        """Whether it asks for anything but all the errors on all the rows of a plain split."""
+        return self.loss != ALL_ERRORS or self.review is not None or self.groups is not None
+
+    @property
+    def design(self) -> Design:
+        return Design(self.train, self.work, groups=self.groups)
 
     @property
     def train(self) -> np.ndarray:
@@ -149,6 +156,8 @@ class Problem:
         asked = copy(self)
         asked.loss = loss_of(count, self.classes + self.unlisted)
         if review is not None:
+            if self.groups is not None:
+                raise InputError("review= cannot be used with groups=: no such bound is known")
             asked.review = check_count(option("review"), review, least=0)
             if review > self.w:
                 raise InputError(
@@ -166,6 +175,7 @@ def pose(
     estimator: Any = None,
     predictions: Any = None,
     classes: Any = None,
+    groups: Any = None,
     rng: np.random.Generator,
 ) -> Problem:
     """Check the caller's data and shuffle it, so that row order says nothing about the split."""
@@ -184,16 +194,18 @@ def pose(
     labels = np.fromiter(chain(map(code, known), repeat(UNKNOWN, w)), np.int64, t + w)
 
     order = rng.permutation(t + w)
-    rows = take(rows, order)
+    rows, places = take(rows, order), order.argsort()
     if estimator is not None:
         seed = int(rng.integers(2**31))
         estimator = Estimator(estimator, rows, classes, seed, as_given=(train, labels[:t], work))
     return Problem(
         rows,
         labels=labels[order],
-        work=order.argsort()[t:],
+        work=places[t:],
         classes=classes,
         estimator=estimator,
         given=None if given is None else np.array([*map(code, given)]),
         unlisted=unlisted,
+        groups=None if groups is None else number_groups(groups, t, w)[order],
+        places=places,
     )

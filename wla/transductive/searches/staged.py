@@ -6,6 +6,7 @@ from math import comb
 
 import numpy as np
 
+from wla.stats import betting
 from wla.stats.progressive import Stage, most_losses
 from wla.stats.rank import Rule
 from wla.transductive.searches.search import Found
@@ -32,3 +33,24 @@ class StagedSearch:
             losses = most_losses(self.stages, self.w, self.possible, rule.delta, rule.u)
         exact = not any(stage.conceded for stage in self.stages)
         return Found(losses, exact=exact, note=self.note, review=self.review)
+
+
+@dataclass(frozen=True)
+class GroupedSearch:
+    """The same for rows that come in groups."""
+
+    predictions: np.ndarray
+    bets: betting.Bets
+    working: int  # Groups.
+    weights: np.ndarray  # Of their rows.
+    possible: int
+    note: str = ""
+
+    @property
+    def splits(self) -> int:
+        return comb(int(self.bets.labelled[0]) + self.working, self.working)
+
+    def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
+        test = self.bets, self.working, self.weights
+        losses = betting.most_losses(*test, self.possible, rule.delta, rule.u)
+        return Found(losses, exact=not self.bets.conceded.any(), note=self.note)

@@ -1,0 +1,80 @@
+"""The test for rows that come in groups: a bet that each labelled group scores below the mean.
+
+docs/methods.md has the proofs. A group's *score* is the total weight of its losses, from 0 to 1.
+A level starts at delta, and each labelled group multiplies it by a factor whose mean is 1 if the
+guess is right. The guess is rejected if the level ends at u or more.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wla.jit import kernel
+from wla.stats.binomial import HALVINGS
+from wla.stats.progressive import LEAST_LEVEL, SLACK, largest
+
+MOST_STAKED = 0.99  # Of the level, on one group.
+
+
+class Bets(NamedTuple):
+    """One entry for each tested group, in the order of the test."""
+
+    scores: np.ndarray
+    labelled: np.ndarray  # The labelled groups that are left, this one included.
+    known: np.ndarray  # The witness's total score on those.
+    conceded: np.ndarray  # The working rows that this witness concedes.
+
+
+def weights(groups: np.ndarray) -> np.ndarray:
+    """Each row's weight, given groups numbered from 0.
+
+    Most groups weigh their rows alike. The largest tenth weigh theirs less, so that one huge group
+    does not set the scale for all.
+    """
+    sizes = np.bincount(groups)
+    usual = np.sort(sizes)[-(-9 * len(sizes) // 10) - 1]
+    return 1 / np.maximum(sizes, usual)[groups]
+
+
+def level_for(bets: Bets, working: int, least: np.ndarray, losses: int, delta: float) -> float:
+    """The last level for so many losses in the `working` groups. j losses score `least[j]`."""
+    pool = bets.labelled + working
+    means = (bets.known + least[np.maximum(losses - bets.conceded, 0)]) / pool
+    return last_level(bets.scores, means, working / (bets.labelled * (pool - 1.0)), delta)
+
+
+def most_losses(
+    bets: Bets, working: int, row_weights: np.ndarray, possible: int, delta: float, u: float
+) -> int:
+    """The most losses up to `possible` on rows of these weights that are not rejected, or -1."""
+    least, start = np.concatenate([[0], np.sort(row_weights).cumsum()]), delta * (1 - SLACK)
+    return largest(lambda losses: level_for(bets, working, least, losses, start) < u, possible)
+
+
+def highest_mean(scores: np.ndarray, delta: float) -> float:
+    """An upper bound on the mean score of a new group, from the scores of independent ones."""
+    low, high, pace = 0.0, 1.0, 1 / np.arange(len(scores), 0, -1)
+    for _ in range(HALVINGS):
+        mean = (low + high) / 2
+        if last_level(scores, np.full(len(scores), mean), pace, delta * (1 - SLACK)) >= 1:
+            high = mean
+        else:
+            low = mean
+    return high
+
+
+@kernel
+def last_level(scores: np.ndarray, means: np.ndarray, pace: np.ndarray, level: float) -> float:
+    """Each stake aims to reach 1 with the last group. `pace` grows as fewer groups are left."""
+    total = squares = 0.0
+    for i in range(len(scores)):
+        if level < LEAST_LEVEL:
+            return 0.0
+        variance = (squares - total**2 / (i + 1) + 1) / (i + 1)
+        stake = math.sqrt(-2 * math.log(level) * pace[i] / variance)
+        if means[i] < 1:
+            stake = min(stake, MOST_STAKED / (1 - means[i]))
+        level = min(1.0, level * (1 + stake * (means[i] - scores[i])))
+        total, squares = total + scores[i], squares + scores[i] ** 2
+    return level
