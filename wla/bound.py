@@ -238,10 +238,9 @@ def as_filter(filter: Any) -> Filter:
 
 def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
     if problem.is_special and not filter._is_general:
-        raise InputError(
-            f"filter {filter.name} cannot count the errors of one class, serve a review or take "
-            "groups; use auto or progressive"
-        )
+        task = "count the errors of one class" if problem.review is None else "serve a review"
+        task = task if problem.groups is None else "take groups"
+        raise InputError(f"filter {filter.name} cannot {task}; use auto or progressive")
     if problem.unlisted and not filter._is_general:
         raise InputError(
             f"predictions has the label {problem.unlisted[0]!r}, which is not among the classes; "
