@@ -167,12 +167,14 @@ def test_an_audit_is_the_exact_hypergeometric_bound():
 
 
 @pytest.mark.parametrize(
-    ("count", "seen", "possible"), [(wla.Missed(1), 4, 150), (wla.FalseAlarms(1), 2, 50)]
+    ("count", "seen", "tested", "possible"),
+    [(wla.Missed(1), 4, 26, 150), (wla.FalseAlarms(1), 2, 24, 50)],
 )
-def test_an_audit_of_one_class(count, seen, possible):
+def test_an_audit_counts_within_the_rows_that_can_incur_the_loss(count, seen, tested, possible):
     truth, checked = [1] * 4 + [0] * 2 + [0, 1] * 22, [0] * 4 + [1] * 2 + [0, 1] * 22
     audit = partial(wla.audit, truth, checked, [0] * 150 + [1] * 50, count=count)
-    likely = [e for e in range(201) if hypergeom.cdf(seen, 250, seen + e, 50) > 0.1]
+    pool = tested + possible
+    likely = [e for e in range(possible + 1) if hypergeom.cdf(seen, pool, seen + e, tested) > 0.1]
     assert audit().errors == max(likely)
     assert audit(delta=1e-40).errors == possible
 
