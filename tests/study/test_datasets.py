@@ -115,9 +115,7 @@ def test_a_users_frames_give_the_same_set_as_arrays(library):
     ("value", "words"),
     [
         (np.eye(2), r"must return \(X, y\)"),
-        ((pd.DataFrame({"a": ["u", "v"]}), [0, 1]), "0/1 columns"),
-        ((pd.DataFrame({"a": pd.to_datetime(["2020", "2021"])}), [0, 1]), "datetime"),
-        (([1, 2], [0, 1]), "shape"),
+        ((np.empty((2, 0)), [0, 1]), "X of own .* shape"),
         ((np.eye(3), [0, 1]), "each of 3 rows"),
         ((np.eye(3), [0, 1, np.nan]), "missing"),
         ((np.eye(3), ["a", "b", None]), "missing"),
@@ -129,3 +127,48 @@ def test_a_users_frames_give_the_same_set_as_arrays(library):
 def test_what_is_no_data_set_is_refused(value, words):
     with pytest.raises(InputError, match=words):
         datasets.Dataset.returned("own", value)
+
+
+OTHER_INPUTS = """
+import numpy as np, pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+y = np.arange(60) % 2
+
+def texts(good="good"): return [f"a {good if label else 'poor'} film" for label in y], y
+def series(good="good"): return pd.Series(texts(good)[0]), y
+def sparse(good="good"): return CountVectorizer().fit_transform(texts(good)[0]), y
+def frame(good="good"): return pd.DataFrame({"word": pd.Categorical(texts(good)[0]), "n": 1}), y
+def counts(good="good"): return pd.DataFrame({"word": y * len(good), "n": 1}), y
+
+def reader(): return make_pipeline(CountVectorizer(), MultinomialNB())
+def bayes(): return MultinomialNB()
+def by_name():
+    return make_pipeline(make_column_transformer((OneHotEncoder(), ["word"])), MultinomialNB())
+"""
+
+
+@pytest.mark.parametrize(
+    ("dataset", "classifier"),
+    [
+        *(("texts", "reader"), ("series", "reader"), ("sparse", "bayes")),
+        *(("frame", "by_name"), ("counts", "by_name")),
+    ],
+)
+def test_a_data_set_returns_what_its_classifier_takes(ok, wla, dataset, classifier):
+    Path("films.py").write_text(OTHER_INPUTS)
+    command = f"dataset=films.{dataset} classifier=films.{classifier} filter=holdout output=out"
+    ok(f"{command} trials=1")
+    ok(f"{command} trials=2")
+    assert [row["errors"] for row in rows("out")] == ["0", "0"]
+    Path("films.py").write_text(OTHER_INPUTS.replace('good="good"', 'good="terrific"'))
+    assert wla(f"{command} trials=2").refused("data of films", "changed")
+
+
+def test_texts_without_a_classifier_for_them_get_one_line(wla):
+    Path("films.py").write_text(OTHER_INPUTS)
+    assert wla("dataset=films.texts trials=1").refused("numbers")

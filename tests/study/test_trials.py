@@ -98,3 +98,10 @@ def test_distance_ties_fall_alike_for_filters_rivals_and_a_second_classifier(ok)
     ok(f"{command} filter=loo predictions=1nn output=second")
     errors = [[row["errors"] for row in rows("out", filter=filter)] for filter in ("loo", "cv")]
     assert errors[0] == errors[1] == [row["errors"] for row in rows("second")]
+
+
+def test_two_working_rows_cost_no_search_of_every_guess_unless_max_fits_allows_it(ok):
+    ok("-m classifier=naive_bayes t=8 w=2,3 trials=1 output=default")
+    ok("classifier=naive_bayes t=8 w=2 trials=1 max_fits=20000 output=asked")
+    used = [row["used"] for row in (*rows("default"), *rows("asked"))]
+    assert used == ["progressive", "progressive", "centred"]

@@ -1,39 +1,55 @@
 """The data sets that studies draw their trials from. Each function is a `dataset=` option."""
 
 import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 
 from wla.data import bundled, synthetic
 from wla.errors import InputError, check_count, options_as
+from wla.transductive import frames
+from wla.transductive.rows import dense, is_sparse, length, matched
 
 PAPER_CUBE = (1100, 0)  # Rows and seed of the cubes that go by their plain names.
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Numeric inputs and labels coded from 0, under the name that results carry."""
+    """Inputs, and labels coded from 0, under the name that results carry."""
 
     name: str
     checksum: str
-    X: np.ndarray = field(compare=False)
+    # What a classifier is given: an array, a sparse matrix, a frame, or a list such as of texts.
+    X: Any = field(compare=False)
+    # The same rows as floats, if they are a dense table of numbers. 1-NN is quickest on these.
+    numbers: np.ndarray | None = field(compare=False)
     y: np.ndarray = field(compare=False)
     classes: np.ndarray = field(compare=False)
     notes: tuple[str, ...] = field(compare=False)
 
     @classmethod
     def of(cls, name: str, X: Any, y: Any, notes: Sequence[str] = ()) -> "Dataset":
-        """From inputs and labels, as lists, arrays or data frames."""
-        X = _numbers(name, X)
-        labels, codes = _coded(name, y, len(X))
+        """From any inputs that `worst_likely_bound` takes, and their labels."""
+        try:
+            X, _ = matched(X, X)
+        except InputError as error:
+            raise InputError(str(error).replace("X_train", f"X of {name}")) from None
+        numbers = _numbers(name, X)
+        if is_sparse(X):
+            X = X.tocsr()  # The format in which rows are quick to draw.
+        elif numbers is not None and not frames.is_frame(X):
+            X = numbers
+        labels, codes = _coded(name, y, length(X))
         if len(labels) < 2:
             raise InputError(f"{name} has only one class; a study needs at least two")
-        digest = hashlib.sha256(X.tobytes() + codes.astype("<i8").tobytes())
-        return cls(name, digest.hexdigest(), X, codes, np.arange(len(labels)), tuple(notes))
+        content = _content(X) if numbers is None else numbers.tobytes()
+        checksum = hashlib.sha256(content + codes.astype("<i8").tobytes()).hexdigest()
+        return cls(name, checksum, X, numbers, codes, np.arange(len(labels)), tuple(notes))
 
     @classmethod
     def returned(cls, name: str, value: Any) -> "Dataset":
@@ -146,20 +162,29 @@ def _cube(
     return Dataset.of(name, *generate(rows, seed))
 
 
-def _numbers(name: str, X: Any) -> np.ndarray:
-    advice = f"X of {name} must be a dense table of numbers, with a row for each example"
+def _numbers(name: str, X: Any) -> np.ndarray | None:
+    if isinstance(X, list) or is_sparse(X) or len(X.shape) != 2:
+        return None
+    if (table := dense(X)).dtype.kind in "cmM":  # As floats, these would mean something else.
+        return None
     try:
-        # Dates and complex numbers would convert to floats that mean something else.
-        if (table := np.asarray(X)).dtype.kind in "cmM":
-            raise TypeError(f"it holds {table.dtype}")
         table = np.ascontiguousarray(table, dtype="<f8")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{advice} ({error}); turn categories into 0/1 columns first") from None
-    if table.ndim != 2 or not table.size:
-        raise InputError(f"{advice}, and its shape is {table.shape}")
+    except (TypeError, ValueError):
+        return None
     if np.isinf(table).any():  # NaN may stay, since some estimators take it.
         raise InputError(f"X of {name} holds an infinite value")
     return table
+
+
+def _content(X: Any) -> bytes:
+    """All that inputs hold, in the same bytes in every process, which a pickle does not promise."""
+    if is_sparse(X):
+        X = [X.shape, X.indptr, X.indices, X.data]
+    elif frames.is_frame(X):
+        X = [repr(nw.from_native(X).schema), dense(X)]
+    elif frames.is_series(X):
+        X = dense(X)
+    return json.dumps(X, default=lambda x: x.tolist() if hasattr(x, "tolist") else repr(x)).encode()
 
 
 def _coded(name: str, y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -8,8 +8,14 @@ import numpy as np
 
 from wla.bound import searched
 from wla.errors import InputError
+from wla.filters import Auto
 from wla.study.design import Component, Method, Setting, digest
 from wla.transductive.problem import Problem, pose
+from wla.transductive.rows import take
+
+# What `auto` may spend on a bound, unless `max_fits` is given. With one or two working rows it
+# would otherwise search every guess, at thousands of fits in each of a study's many trials.
+AUTO_FITS = 100
 
 
 class Outcome(NamedTuple):
@@ -38,9 +44,10 @@ class Trial:
     def run(self, method: Method, deltas: Sequence[float]) -> list[Outcome]:
         """The outcome of a filter at each delta, whatever other methods have run on this trial."""
         name, filter = method.component.name, method.component.value
+        limits = ({"max_fits": AUTO_FITS} if isinstance(filter, Auto) else {}) | method.limits
         outcomes, counted = [], None
         for _, chosen, search, found in searched(
-            self._problem, filter, deltas, method.ties, self.rng(method), **method.limits
+            self._problem, filter, deltas, method.ties, self.rng(method), **limits
         ):
             if search.predictions is not counted:  # Some filters bound a classifier of their own.
                 counted, errors = search.predictions, self.errors(search.predictions, self.work)
@@ -66,14 +73,15 @@ class Trial:
     ) -> Problem:
         """Labels are their own codes in it, since the data set's classes are 0, 1, 2, ..."""
         self._rng.bit_generator.state = self._after_drawing  # Whatever was posed before.
-        X, y = self.dataset.X, self.dataset.y
+        data = self.dataset
+        X = data.numbers if classifier.value is None and data.numbers is not None else data.X
         return pose(
-            X[self.train],
-            y[self.train],
-            X[work],
+            take(X, self.train),
+            data.y[self.train],
+            take(X, work),
             estimator=classifier.value,
             predictions=predictions,
-            classes=self.dataset.classes,
+            classes=data.classes,
             rng=self._rng,
         )
 
