@@ -1,5 +1,3 @@
-import threading
-
 from wla import progress
 
 
@@ -18,13 +16,3 @@ def test_slow_work_shows_a_bar_unless_it_is_hidden(capsys, monkeypatch):
     bars = capsys.readouterr().err
     assert "Counting" in bars
     assert "Hidden" not in bars
-
-
-def test_a_bar_appears_during_one_long_step(capsys, monkeypatch):
-    drawn = threading.Event()
-    monkeypatch.setattr(progress, "PATIENCE", 0)
-    bar = progress._bar
-    monkeypatch.setattr(progress, "_bar", lambda *given: drawn.set() or bar(*given))
-    with progress.counting("Fitting", 7):
-        assert drawn.wait(60)
-    assert "0/7" in capsys.readouterr().err

@@ -3,23 +3,38 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wla import filters
-from wla.auditing import audit
-from wla.bound import Bound, worst_likely_bound
-from wla.check import check_filter
-from wla.transductive.counts import FalseAlarms, Missed
-from wla.trees import combine_bounds, holdout_bound, tree_bounds
 from wla.version import __version__
 
 if TYPE_CHECKING:
+    from wla import filters
     from wla.app.run import run_study
+    from wla.auditing import audit
+    from wla.bound import Bound, worst_likely_bound
+    from wla.certificate.certificate import Certificate
     from wla.certificate.certify import certify
+    from wla.check import check_filter
+    from wla.transductive.counts import FalseAlarms, Missed
+    from wla.trees import combine_bounds, holdout_bound, tree_bounds
 
-# Slow to import, and the bounds do not need them.
-_LATE = {"certify": "wla.certificate.certify", "run_study": "wla.app.run"}
+# Each name is imported on first use, so the command is ready for Ctrl-C before any library loads.
+_HOMES = {
+    "Bound": "wla.bound",
+    "Certificate": "wla.certificate.certificate",
+    "FalseAlarms": "wla.transductive.counts",
+    "Missed": "wla.transductive.counts",
+    "audit": "wla.auditing",
+    "certify": "wla.certificate.certify",
+    "check_filter": "wla.check",
+    "combine_bounds": "wla.trees",
+    "holdout_bound": "wla.trees",
+    "run_study": "wla.app.run",
+    "tree_bounds": "wla.trees",
+    "worst_likely_bound": "wla.bound",
+}
 
 __all__ = [
     "Bound",
+    "Certificate",
     "FalseAlarms",
     "Missed",
     "__version__",
@@ -36,6 +51,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LATE:
+    if name == "filters":
+        return import_module("wla.filters")
+    if name not in _HOMES:
         raise AttributeError(f"module 'wla' has no attribute {name!r}")
-    return getattr(import_module(_LATE[name]), name)
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

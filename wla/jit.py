@@ -1,18 +1,15 @@
 """How kernels are compiled and cached."""
 
-import pickle
+import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event, serialize
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-from numba.extending import is_jitted
+import numpy as np
+from numba.extending import intrinsic, is_jitted, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,94 +17,73 @@ OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "forceinline": True,  # Passing arrays from kernel to kernel costs more than a short loop.
-    "no_cfunc_wrapper": True,
 }
+POLL = 0.5  # Seconds between looks at whether a kernel is being compiled.
+
+_kernels: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and cache it on disk where that is possible."""
-    # Numba notices edits to a kernel's own file only. It names cache files after the function, so
-    # a digest of the imported kernels in that name makes their edits count too.
+    function.__qualname__ += _digest_of_imports(function)
+    try:
+        compiled = numba.njit(cache=True, **OPTIONS)(function)
+    except RuntimeError:  # Neither the installation nor the home folder can be written.
+        compiled = numba.njit(**OPTIONS)(function)
+    if not is_jitted(compiled):  # Under NUMBA_DISABLE_JIT. Hashes overflow on purpose.
+        return np.errstate(over="ignore")(function)
+    _kernels.append(compiled)
+    return cast(Function, compiled)
+
+
+def _digest_of_imports(function: Callable[..., Any]) -> str:
+    """Numba notices edits to a kernel's own file only, but it names cache files after the kernel.
+
+    So a digest of the imported kernels in that name makes their edits count too.
+    """
     imported = sorted(
         (other.py_func.__code__.co_filename, other.py_func.__qualname__)
         for other in function.__globals__.values()
         if is_jitted(other) and other.py_func.__module__ != function.__module__
     )
-    if imported:
-        sources = b"".join(Path(path).read_bytes() + name.encode() for path, name in imported)
-        function.__qualname__ += f"_{zlib.crc32(sources):08x}"
-    compiled: Any = numba.njit(**OPTIONS)(function)
-    if is_jitted(compiled):  # It is not under NUMBA_DISABLE_JIT.
-        with suppress(RuntimeError):  # Neither the installation nor the home folder can be written.
-            compiled._cache = _Cache(function)  # type: ignore[attr-defined]
-    return cast(Function, compiled)
+    sources = b"".join(Path(path).read_bytes() + name.encode() for path, name in imported)
+    return f"_{zlib.crc32(sources):08x}" if imported else ""
 
 
-class _Cache(FunctionCache):
-    """Numba's cache, for which a file that cannot be read or written only costs a compilation."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _SealedFiles(self._cache_file, self._impl.locator.get_source_stamp())
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler, which takes a third of a short command.
-        # Compiled code needs only the runtime, and compiling imports the rest for itself.
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set. In a kernel it is one instruction."""
+    return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@dataclass(frozen=True)
-class _SealedFiles:
-    """Stores machine code with a checksum, and with the source and signature that it is for.
+@intrinsic
+def _count_trailing_zeros(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
 
-    Numba runs whatever its index points to. That can be damaged code or, if the disk filled up
-    after the index was written, the code of an older source.
-    """
+    return bits(bits), generate
 
-    files: Any
-    source: Any
 
-    def load(self, key: Any) -> Any:
-        with suppress(Exception):  # A damaged pickle can raise anything.
-            checksum, sealed = self.files.load(key)
-            if checksum == zlib.crc32(sealed):
-                label, code = pickle.loads(sealed)
-                return code if label == (self.source, key) else None
-        return None
-
-    def save(self, key: Any, code: Any) -> None:
-        sealed = serialize.dumps(((self.source, key), code))
-        entry = zlib.crc32(sealed), sealed
-        try:
-            self.files.save(key, entry)
-        except Exception:  # Saving reads the index, so a damaged one has to go first.
-            self.flush()
-            self.files.save(key, entry)
-
-    def flush(self) -> None:
-        self.files.flush()
+overload(lowest_bit)(lambda bits: lambda bits: _count_trailing_zeros(bits))  # type: ignore[call-arg]
 
 
 @contextmanager
 def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` once, just before the first kernel that is not cached gets compiled."""
-    pending = [announce]
+    """Call `announce` once, soon after the first kernel that is not cached starts to compile."""
 
-    class Listener(event.Listener):
-        def on_start(self, event: Any) -> None:
-            if pending:
-                pending.pop()()
+    def misses() -> int:
+        return sum(len(each.stats.cache_misses) for each in _kernels)
 
-        def on_end(self, event: Any) -> None:
-            pass
+    def watch() -> None:
+        while not finished.wait(POLL):
+            if misses() > earlier:
+                return announce()
 
-    with event.install_listener("numba:compile", Listener()):
+    earlier, finished = misses(), threading.Event()
+    threading.Thread(target=watch, daemon=True).start()
+    try:
         yield
+    finally:
+        finished.set()
 
 
 @contextmanager

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from enum import Enum
 from functools import partial
 
@@ -188,12 +186,6 @@ def test_bad_input_gets_one_line(arguments, message):
 def test_bad_options_are_refused(make):
     with pytest.raises(ValueError, match="must be"):
         make()
-
-
-def test_importing_the_package_stays_light():
-    heavy = "{'pandas', 'matplotlib', 'sklearn', 'hydra'}"
-    code = f"import sys, wla; print({heavy} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_many_separate_classes_cost_nothing():

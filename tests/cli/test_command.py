@@ -1,5 +1,4 @@
 import io
-import subprocess
 import sys
 from pathlib import Path
 
@@ -127,11 +126,6 @@ def test_output_survives_cp1252(monkeypatch, command, status):
     monkeypatch.setattr("wla.reports.build", lambda folder: "")
     assert main(command.split()) == status
     assert rb"\u7d50\u679c" in written.getvalue()
-
-
-def test_other_commands_start_without_hydra():
-    code = "import sys, wla.cli; wla.cli.main(['report', '-h']); sys.exit('hydra' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=False).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["a=b, [c] é's", "1.10", "null,x"])

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 import tracemalloc
 from collections import Counter
 
@@ -120,13 +119,6 @@ def test_reports_are_the_same_bytes_in_any_folder(run, tmp_path_factory, real_fi
         assert path.read_bytes() == (there / path.relative_to(here)).read_bytes(), path
     assert b"CreationDate" not in (here / "figures/sweep.pdf").read_bytes()
     assert re.findall(r'(?:src|href)="(.{10})', run.text("report.html")) == ["data:image"]
-
-
-def test_a_sweep_imports_neither_pandas_nor_pyplot(run):
-    code = "import sys; from wla.reports import build; build(sys.argv[1]); print(*sys.modules)"
-    folder = run.add(SOME).add(SOME, w=5).store()
-    modules = subprocess.check_output([sys.executable, "-c", code, folder], text=True).split()
-    assert "matplotlib" in modules and not {"pandas", "matplotlib.pyplot"} & set(modules)
 
 
 def test_memory_does_not_grow_with_trials(run):

@@ -1,33 +1,37 @@
 """The `wla` command. Each subcommand imports only what it needs, so that it starts quickly."""
 
-import atexit
-import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-
-from wla.errors import InputError
-from wla.jit import plain_interrupts
 
 COMMANDS = ("certify", "plan", "report")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 on success, 1 if work failed, 2 for bad input, 130 after Ctrl-C."""
-    if argv is None:  # The process is ours.
-        gc.set_threshold(10_000)  # Imports make many objects and hardly any garbage.
-        atexit.register(gc.freeze)  # A last search for garbage would only delay its end.
     arguments = list(sys.argv[1:] if argv is None else argv)
-    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "study"
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "study"
+    # A library that is interrupted as it loads may raise anything. Nothing needs saving yet, so a
+    # process that is ours just ends.
+    ours = argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if ours:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(fail("interrupted", 130)))
+    command = import_module(f"wla.cli.{name}")
+    from wla.errors import InputError
+    from wla.jit import plain_interrupts
+
     for stream in (sys.stdout, sys.stderr):
         # A terminal or pipe may lack a label's letters. Escapes keep apart those that differ.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        if ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         with plain_interrupts():
-            status = import_module(f"wla.cli.{command}").main(arguments)
+            status = command.main(arguments)
         sys.stdout.flush()
     except InputError as error:
         return fail(error, 2)

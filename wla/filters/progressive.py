@@ -75,7 +75,7 @@ def _evenly(first: float, last: int, stages: int) -> list[int]:
 class Pool:
     """The rows that nothing has yet trained on or set aside. Their roles stay unread."""
 
-    def __init__(self, problem: Problem, design: Design, trained: Callable[[], None]) -> None:
+    def __init__(self, problem: Problem, design: Design, trained: Callable[[], object]) -> None:
         self._problem, self._design, self._trained = problem, design, trained
         self._failures: list[str] = []
         self.held = ~problem.mask(design.earlier)

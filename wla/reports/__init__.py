@@ -1,23 +1,8 @@
 """The report of a run: which chapters it gets, and those for a single condition or a sweep."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Matplotlib makes so many lasting objects that the search for garbage slows it."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_collecting_seldom()
 def build(folder: Path, *, width: float | None = None, style: str | None = None) -> str:
     """Rebuild everything in `folder` that derives from its rows. Returns text for the terminal.
 

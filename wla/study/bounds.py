@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
-import numpy as np
-
 from wla.errors import InputError
 from wla.study import store
 from wla.study.blocks import Block, Failure, Failures, Outcomes
@@ -24,7 +22,6 @@ class BoundsBlock(Block[Condition]):
     setting: Setting
 
     def steps(self, outcomes: Outcomes, failures: Failures) -> Iterator[None]:
-        _keep_freed_memory()
         methods: dict[Method, list[tuple[Condition, range]]] = defaultdict(list)
         for condition, span in self.trials.items():
             methods[condition.method].append((condition, span))
@@ -51,15 +48,6 @@ def _batches(numbers: range) -> Iterator[range]:
         yield numbers[:size]
         numbers = numbers[size:]
         size = min(4 * size, 32) if time.monotonic() - began < BATCH_SECONDS else (size + 1) // 2
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Spares each trial the page faults of getting its tables' memory back from the system.
-
-    glibc keeps up to twice the largest block that it has freed, if that was under 32 MB.
-    """
-    np.empty(31 * 2**20, np.uint8)
 
 
 def _run(trial: Trial, due: list[Condition], outcomes: Outcomes, failures: Failures) -> None:

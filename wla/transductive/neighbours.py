@@ -6,9 +6,8 @@ products round in their own ways, so they only rule out rows that are clearly to
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from wla.jit import kernel
+from wla.jit import kernel, lowest_bit
 from wla.progress import shown
 
 SCAN_WORK = 4 * 10**6  # Pairs of rows times columns, up to which nothing beats a plain scan.
@@ -170,11 +169,11 @@ def _scan(
         within = np.full(len(reach), 0)
         for bit in range(min(64, count - first)):
             for i in range(len(reach)):
-                within[i] |= 1 << bit if distances[first + bit, i] <= reach[i] else 0
+                within[i] |= np.int64(1) << bit if distances[first + bit, i] <= reach[i] else 0
         for i in range(m):
             bits = within[i]
             while bits:
-                j = first + trailing_zeros(bits)  # type: ignore[call-arg]
+                j = first + lowest_bit(bits)
                 bits &= bits - 1
                 distance, rank = distances[j, i], k - 1
                 if distance < best[i, rank] and others[j] != rows[i]:

@@ -177,7 +177,7 @@ def _add_errors(
     )
     reach, right = np.zeros((len(attribute), words), np.int64), np.zeros(words, np.int64)
     for row in range(len(y)):
-        word, bit = row // 64, 1 << row % 64
+        word, bit = row // 64, np.int64(1) << row % 64
         reach[0, word] |= bit
         labelled[y[row], word] |= bit
         for column in range(X.shape[1]):

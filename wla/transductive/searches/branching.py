@@ -44,8 +44,10 @@ class BranchAndBound:
         leads = np.empty((w + 2, n_classes, width), self._start.dtype)
         leads[-1, 0] = self._start
         descent = _Descent(self.predictions, n_classes, rule, self.splits, int(min(budget, 2**62)))
-        for _ in shown(descent.pauses(self._tables, leads, -1), "Searching"):
-            pass
+        pauses = descent.pauses(self._tables, leads, -1)
+        for _ in pauses:  # Most searches end before their first pause, and need no bar.
+            for _ in shown(pauses, "Searching"):
+                pass
         guess = descent.guess if descent.status == FOUND else None
         return Found(int(descent.state[TARGET]), guess, exact=descent.status != PAUSED)
 

@@ -65,14 +65,14 @@ def _branching_order(single: np.ndarray, paired: np.ndarray, pairs: np.ndarray) 
         for label in range(1, n_classes):
             total, spread = 0, 0
             for split in range(sample):
-                total += single[i, label, split] - single[i, 0, split]
+                total += int(single[i, label, split] - single[i, 0, split])
             for split in range(sample):
-                spread += abs(sample * (single[i, label, split] - single[i, 0, split]) - total)
+                spread += abs(sample * int(single[i, label, split] - single[i, 0, split]) - total)
             sway[i] += spread / sample
     for p in range(len(pairs)):
         spread = 0
         for split in range(sample):
-            spread += abs(paired[p, split] - paired[p, 0])
+            spread += abs(int(paired[p, split] - paired[p, 0]))
         pair_sway[p] = PAIR_SWAY * spread
         sway[pairs[p, 0]] += pair_sway[p]
         sway[pairs[p, 1]] += pair_sway[p]

@@ -31,7 +31,7 @@ from wla.transductive.searches.tallies import (
 
 LISTED = 256  # Up to this many guesses, listing them is quicker than parting the rows.
 DEFAULT_STEPS = 100_000
-QUICK = 20  # With no more working rows than this, a progress bar is not worth its thread.
+QUICK = 20  # With no more working rows than this, a progress bar would cost more than the work.
 
 
 class ProgrammeSearch:
@@ -93,7 +93,7 @@ class Programme:
     def __init__(self, rows: ScoredRows, depth: int, steps: float) -> None:
         self._rows, self._depth, self._steps = rows, depth, steps
         self._memo: dict[tuple[bytes, bytes], Tally] = {}
-        self.on_step: Callable[[], None] = lambda: None
+        self.on_step: Callable[[], object] = lambda: None
 
     def tally(self, scopes: np.ndarray, labels: np.ndarray) -> Tally:
         key = scopes[:, 0].tobytes(), labels[scopes].tobytes()
