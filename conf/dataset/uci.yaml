@@ -5,4 +5,5 @@ label: null # By default the repository's target.
 classes: []
 ignore: []
 keep: []
+missing: []
 footer: 0 # Every row of a download is data.

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.spreadsheet.reading import warnings
 from tests.tables import HEADER, book, clean, text
 from wla.errors import InputError
 from wla.spreadsheet import read_rows
@@ -29,7 +30,9 @@ FILMS = [
 def test_a_name_that_starts_like_a_summary_is_data(title, label, saved):
     rows = read_rows(saved([*FILMS, [title, 97, 5.1, label]]), "liked")
     assert (rows.numbers[-1], rows.labels[-1]) == (22, label)
-    assert any("Kept as data" in each for each in rows.warnings) == (" " not in title and not label)
+    assert any("Kept as data" in each for each in warnings(rows)) == (
+        " " not in title and not label
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,7 @@ def test_a_name_that_starts_like_a_summary_is_data(title, label, saved):
 def test_what_shows_itself_to_be_no_data_is_skipped_with_a_warning(foot, form, saved):
     rows = read_rows(saved(form([*ROWS, *foot])), "outcome")
     assert rows.numbers.tolist() == list(range(2, 42))
-    assert f"row {41 + len(foot)} (" in rows.warnings[0]
+    assert f"row {41 + len(foot)}." in warnings(rows)[0]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +100,7 @@ COUNTS = st.sampled_from(["0", "1", "2", "3", "-1", ""])
 def test_whatever_the_order_and_the_labels_a_row_of_data_is_kept_or_asked_about(saved, cells):
     data = [("Bob", "1", "2", "0"), *(row for row in cells if any(row[:3]))]
     try:
-        rows = read_rows(saved([["name", "a", "b", "y"], *data]), "y")
+        rows = read_rows(saved([["name", "a", "b", "y"], *data]), "y", classes="0,1")
     except InputError as error:
         assert "may be data" in str(error)
     else:
@@ -159,7 +162,7 @@ def test_a_subtotal_far_from_the_foot_is_asked_about(row, ignore, saved):
     with pytest.raises(InputError, match=r"row 10 .* sums of the rows above .* --footer 0"):
         read_rows(path, "outcome", ignore=ignore)
     rows = read_rows(path, "outcome", ignore=ignore, footer=0)
-    assert len(rows.labels) == 41 and "Kept as data: row 10 (" in rows.warnings[0]
+    assert len(rows.labels) == 41 and "Kept as data: row 10." in warnings(rows)[0]
 
 
 @pytest.mark.parametrize(
@@ -167,12 +170,12 @@ def test_a_subtotal_far_from_the_foot_is_asked_about(row, ignore, saved):
 )
 def test_a_row_with_one_sign_of_a_subtotal_is_kept_with_a_warning(row, saved):
     rows = read_rows(saved([*ROWS[:9], [*row, "", ""], *ROWS[9:]]), "outcome")
-    assert len(rows.labels) == 41 and "Kept as data: row 10 (" in rows.warnings[0]
+    assert len(rows.labels) == 41 and "Kept as data: row 10." in warnings(rows)[0]
 
 
 def test_a_heading_that_labelled_rows_share_is_a_value(saved):
     rows = [[*row[:3], "Average" if row[3] == "Tay" else "Good", row[4]] for row in ROWS[1:]]
-    assert read_rows(saved([HEADER, *rows]), "outcome").warnings == []
+    assert warnings(read_rows(saved([HEADER, *rows]), "outcome")) == []
 
 
 @pytest.mark.parametrize(("name", "ignore"), [("", []), ("note", ["note"])])
@@ -185,7 +188,9 @@ def test_rows_without_inputs_leave_both_of_two_tables(name, ignore, saved):
 
 def test_a_blank_row_of_a_frame_is_not_lost_in_silence():
     frame = pd.DataFrame({"x": [1.5, 2, None, 4], "y": ["a", "b", None, None]})
-    assert read_rows(frame, "y").warnings == ["Left out of the data frame, as wholly blank: row 4."]
+    assert warnings(read_rows(frame, "y")) == [
+        "Left out of the data frame, as wholly blank: row 4."
+    ]
 
 
 def test_a_subtotal_of_the_second_table_is_found(saved):

@@ -10,10 +10,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from tests.spreadsheet.reading import coordinates, treatments, warnings
 from tests.tables import HEADER, book, clean, text
 from wla import progress
 from wla.errors import InputError
-from wla.spreadsheet import coordinates, read_rows
+from wla.spreadsheet import read_rows
 
 ROWS = clean()
 ROWS[5][1] = ROWS[9][2] = ROWS[7][3] = ""
@@ -29,7 +30,7 @@ KINDS = {
 
 
 def assert_same(first, second):
-    np.testing.assert_array_equal(coordinates(first.inputs()), coordinates(second.inputs()))
+    np.testing.assert_array_equal(coordinates(first), coordinates(second))
     assert (first.labels.tolist(), first.classes) == (second.labels.tolist(), second.classes)
 
 
@@ -37,7 +38,10 @@ def assert_same(first, second):
 def test_a_frame_is_read_like_its_file(kind, saved):
     rows, expected = read_rows(kind(FRAME), "outcome"), read_rows(saved(ROWS), "outcome")
     assert_same(rows, expected)
-    assert (rows.numbers.tolist(), rows.warnings) == (expected.numbers.tolist(), expected.warnings)
+    assert (rows.numbers.tolist(), warnings(rows)) == (
+        expected.numbers.tolist(),
+        warnings(expected),
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
@@ -61,7 +65,7 @@ def test_a_frames_own_types():
     )
     rows = read_rows(frame, 4, classes=[2])
     assert rows.columns[0].numbers.tolist() == [1.234, 883, 0.1 + 0.2, 950]
-    assert "dates" in rows.inputs()[2].treatment and "'inf'" in rows.inputs()[3].treatment
+    assert "dates" in treatments(rows)["2"].text and "'inf'" in treatments(rows)["3"].detail
     assert (rows.labels.tolist(), rows.classes) == (["1", "0", "", "1"], ["0", "1", "2"])
 
 
@@ -73,7 +77,7 @@ def test_a_frames_own_types():
         (pd.DataFrame({"x": [], "y": []}), "is empty"),
         (pd.DataFrame([[1, 2]], columns=["y", "y"]), "'y' 2 times"),
         (pl.DataFrame({"x": [[1, 2]], "y": [1]}), "'x' holds several values"),
-        (pd.DataFrame(np.zeros((1, 2001))), "2,000 columns"),
+        (pd.DataFrame(np.zeros((1, 50_001))), "50,000 columns"),
     ],
 )
 def test_a_frame_that_cannot_be_read(source, message):
@@ -93,7 +97,7 @@ def test_arff_is_read_like_csv_and_numbered_by_line(saved):
     rows = read_rows(saved(arff(ROWS)), "outcome")
     assert_same(rows, read_rows(saved(ROWS), "outcome"))
     assert rows.numbers.tolist() == list(range(11, 51))
-    assert "Rhône" in rows.columns[2].cells
+    assert "Rhône" in rows.columns[3].cells
 
 
 def test_the_classes_that_arff_declares_are_named(saved):
@@ -105,8 +109,8 @@ def test_the_classes_that_arff_declares_are_named(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (arff(ROWS, classes="stays,dies"), "leaves value not in"),
-        (arff(ROWS, tag="string"), "string attributes"),
+        (arff(ROWS, classes="stays,dies"), "'leaves' is not among"),
+        (arff(ROWS, tag="relational"), "line 4 is not valid"),
         (arff(ROWS) + "\nT001,3", "line 51"),
         (arff(ROWS) + "\nT001,3,5,4,Tay,stays", "line 51"),
         (arff(ROWS[:1]), "no rows"),
@@ -125,8 +129,8 @@ def test_hidden_rows_and_columns_are_used_and_named(saved):
     workbook["data"].column_dimensions.group("B", "C", hidden=True)
     rows = read_rows(saved(workbook), "outcome")
     assert_same(rows, read_rows(saved(ROWS), "outcome"))
-    assert "2 hidden rows (5, 6)" in rows.warnings[0]
-    assert "2 hidden columns (B, C)" in rows.warnings[1]
+    assert "2 hidden rows (5, 6)" in warnings(rows)[0]
+    assert "2 hidden columns (B, C)" in warnings(rows)[1]
 
 
 def with_cell(saved, xml):
@@ -160,7 +164,7 @@ def test_a_formulas_saved_value_is_read(value, saved):
     xml = f'<c r="E3" t="str"><f>IF(A3="","",E2)</f><v>{value}</v></c>'
     rows = read_rows(with_cell(saved, xml.encode()), "outcome")
     assert rows.labels[1] == value
-    assert ("E3" in rows.warnings[0]) == (not value)
+    assert ("E3" in warnings(rows)[0]) == (not value)
 
 
 @pytest.mark.parametrize(
@@ -171,4 +175,4 @@ def test_slow_reading_shows_progress(content, saved, monkeypatch, capsys):
     assert capsys.readouterr().err == ""
     monkeypatch.setattr(progress, "PATIENCE", -1)
     read_rows(saved(content), "outcome")
-    assert "Reading rows" in capsys.readouterr().err
+    assert "Reading columns" in capsys.readouterr().err

@@ -4,16 +4,16 @@ import csv
 import datetime
 import math
 import unicodedata
-import zipfile
 
 import numpy as np
 import pytest
 
+from tests.spreadsheet.reading import treatments, warnings
 from tests.tables import HEADER, book, changed, clean, text, with_column
+from wla.data.tables import labelled_rows
 from wla.errors import InputError
-from wla.spreadsheet import labelled_rows, sheet
+from wla.spreadsheet import read_rows
 from wla.spreadsheet.numbers import quantity
-from wla.spreadsheet.rows import read_rows
 
 ROWS = clean()
 DATA = ROWS[1:]
@@ -116,6 +116,10 @@ def test_the_clean_file_is_read_as_written(saved):
         ("cp1252", "réussi", "Größe µ"),
         ("cp1252", "très bon", "sí"),
         ("cp1252", "niño", "año"),
+        ("cp1250", "čistý", "špinavý"),
+        ("mac_roman", "réussi", "échoué"),
+        ("shift_jis", "合格", "不合格"),
+        ("gbk", "合格", "不合格"),
         ("cp1251", "здоров", "болен давно"),
         ("cp1253", "υγιής", "άρρωστος"),
         ("cp1254", "iyileşti", "hasta değil"),
@@ -124,11 +128,17 @@ def test_the_clean_file_is_read_as_written(saved):
         ("cp949", "합격입니다", "불합격입니다"),
     ],
 )
-def test_labels_survive_a_code_page(encoding, first, second, saved):
+def test_labels_survive_a_code_page_or_the_guess_is_refused(encoding, first, second, saved):
     rows = [["x", "y"], *([str(i * 1.5), (first, second)[i % 2]] for i in range(30))]
-    _, y, notes = labelled_rows(saved(text(rows).encode(encoding)), "y")
-    assert set(y) == {first, second}
-    assert any("--encoding" in note for note in notes)
+    path = saved(text(rows).encode(encoding))
+    assert set(labelled_rows(path, "y", encoding=encoding)[1]) == {first, second}
+    try:
+        _, y, notes = labelled_rows(path, "y")
+    except InputError as error:
+        assert "rests on a guess; give --encoding" in str(error)
+        assert encoding != "cp932"  # Which the library is sure of.
+    else:
+        assert set(y) == {first, second} and any("--encoding" in note for note in notes)
 
 
 def test_the_flag_settles_bytes_that_fit_two_code_pages(saved):
@@ -206,8 +216,8 @@ def test_a_workbooks_own_types(saved):
         workbook["data"].append([dose, datetime.date(2024, 1, 1 + i % 2), i % 2 == 0])
     rows = read_rows(saved(workbook), "y")
     assert rows.classes == ["False", "True"]
-    assert rows.columns[1].numbers.tolist() == [1.234, 883, 2.125, 950, 1.5]
-    assert "dates" in rows.inputs()[0].treatment
+    assert rows.columns[0].numbers.tolist() == [1.234, 883, 2.125, 950, 1.5]
+    assert "dates" in treatments(rows)["day"].text
 
 
 def test_two_sheets_with_the_label_need_a_choice(saved):
@@ -223,28 +233,10 @@ def test_a_file_without_a_header_is_refused(saved):
         labelled_rows(saved(DATA), None)
 
 
-def test_the_limits_on_rows_and_columns(saved):
-    with pytest.raises(InputError, match="200,000 rows"):
-        labelled_rows(saved("x,y\n" + "1,a\n" * (sheet.MOST_ROWS + 1)), "y")
-    with pytest.raises(InputError, match="2,000 columns"):
-        labelled_rows(saved("x," * sheet.MOST_COLUMNS + "y\n"), "y")
-
-
-def test_the_limit_on_size_counts_a_workbook_unpacked(tmp_path):
-    with (tmp_path / "large.csv").open("wb") as file:
-        file.truncate(sheet.MOST_BYTES + 1)
-    packed = zipfile.ZipFile(tmp_path / "large.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with packed:
-        packed.write(tmp_path / "large.csv", "xl/worksheets/sheet1.xml")
-    for name, message in ("large.csv", "bytes, which"), ("large.xlsx", "bytes when unpacked"):
-        with pytest.raises(InputError, match=message):
-            labelled_rows(tmp_path / name, "y")
-
-
 @pytest.mark.parametrize("word", ["sí", "£5", "é", "벒", "ד", "оюУ", "\N{FISH}"])
 def test_utf8_is_never_taken_for_a_code_page(word, saved):
     rows = read_rows(saved([["x", "y"], *([i / 2, (word, "a")[i % 2]] for i in range(20))]), "y")
-    assert (set(rows.classes), rows.warnings) == ({word, "a"}, [])
+    assert (set(rows.classes), warnings(rows)) == ({word, "a"}, [])
 
 
 def test_a_wrong_guess_at_the_encoding_is_named(saved):

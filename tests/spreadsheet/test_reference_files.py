@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from tests.spreadsheet.reading import coordinates, treatments
 from wla.errors import InputError
-from wla.spreadsheet import coordinates, read_rows
+from wla.spreadsheet import read_rows
 
 
 @pytest.fixture
@@ -24,6 +25,19 @@ def read(shared):
         ("genotype.csv", "genotype", {"classes": "AA,Aa,aa"}, 40, 5, 3),
         ("no_header.csv", 3, {"header": False}, 40, 5, 2),
         ("bool_predictions.csv", "sick", {"predictions": "model"}, 40, 5, 2),
+        ("label_dot.csv", "disease", {"missing": "."}, 80, 24, 2),
+        ("label_minus_one.csv", "disease", {"missing": -1}, 80, 24, 2),
+        ("label_minus_one.csv", "disease", {"classes": -1}, 80, 11, 3),
+        ("model_gave_no_answer.csv", "human", {"audit": "llm"}, 150, 90, 2),
+        ("one_class.csv", "result", {"classes": "fail"}, 35, 5, 2),
+        ("quotes_swallow_rows.tsv", "gold", {"audit": "model"}, 90, 45, 2),
+        ("quote_starts_cell.tsv", "gold", {"audit": "model"}, 90, 45, 2),
+        ("survey_three_headers.csv", "Q3", {}, 70, 20, 2),
+        ("first_row_unlabelled.arff", "kind", {}, 50, 16, 2),
+        ("spaces_in_values.arff", "kind", {}, 50, 16, 2),
+        ("r_subset.txt", "group", {}, 60, 18, 2),
+        ("r_subset.txt", None, {}, 60, 18, 2),
+        ("export.jsonl", "label", {"audit": "model"}, 60, 30, 2),
         ("tiny.arff", "kind", {}, 40, 5, 2),
     ],
 )
@@ -39,17 +53,24 @@ def test_rows_and_classes(name, label, options, rows, working, classes, read):
         ("study_gaps.csv", "outcome", "dose", "numbers"),
         ("genotype_input.csv", "colour", "genotype", "3 categories"),
         ("dash_numbers.csv", "kind", "b", "numbers, standardised; 24 missing"),
+        ("input_minus_999.csv", "status", "glucose", "missing cells filled"),
+        ("multi_select.csv", "renews", "devices", "categories"),
+        ("text_only.csv", "label", "text", "words"),
         ("sample_code.csv", "kind", "Sample code number", "identifier"),
     ],
 )
 def test_columns(name, label, column, treatment, read):
-    assert treatment in {each.name: each.treatment for each in read(name, label).inputs()}[column]
+    assert treatment in treatments(read(name, label))[column].text
 
 
 @pytest.mark.parametrize(
     ("name", "label", "message"),
     [
         ("genotype.csv", "genotype", "'AA', 'Aa', 'aa'"),
+        ("label_dot.csv", "disease", "'.' may be .* --missing"),
+        ("label_minus_one.csv", "disease", "--classes -1 .* --missing -1"),
+        ("one_class.csv", "result", "--classes"),
+        ("na_class.csv", "region", "--classes NA .* --missing NA"),
         ("no_header.csv", "3", "header row seems to be missing"),
         ("no_header.csv", "elm", "header row seems to be missing"),
     ],
@@ -59,12 +80,8 @@ def test_refusals(name, label, message, read):
         read(name, label)
 
 
-def test_na_beside_blanks_gets_a_warning(read):
-    assert "may be a class" in read("na_class.csv", "region").warnings[0]
-
-
 def test_readings_below_a_limit_draw_no_neighbour_to_the_median(read):
     rows = read("below_limit.csv", "water")
-    X = coordinates(rows.inputs())
+    X = coordinates(rows)
     distances = np.linalg.norm(X[~rows.working] - X[rows.numbers == 19], axis=1)
     assert rows.labels[~rows.working][distances.argmin()] == "unsafe"

@@ -17,6 +17,7 @@ from wla.certificate.chance import canonical_order, fresh_seed, generator, is_pl
 from wla.certificate.claims import Checking, Evidence, Training, claims_at
 from wla.certificate.drift import find_drift
 from wla.certificate.findings import Batch, Findings, Source, classes_considered
+from wla.certificate.inputs import Input, Rows, coordinates, read_rows
 from wla.certificate.options import check_together, chosen, repetition, review_count
 from wla.certificate.output import check_destination
 from wla.certificate.true_error import audit_true_error, bound_true_error
@@ -24,9 +25,7 @@ from wla.classifiers import NEAREST, by_name
 from wla.errors import InputError, check_count, check_flag, check_fraction, option
 from wla.filters import Filter
 from wla.jit import plain_interrupts
-from wla.spreadsheet.cells import quoted
-from wla.spreadsheet.inputs import Input, coordinates
-from wla.spreadsheet.rows import Rows, read_rows
+from wla.spreadsheet import quoted
 from wla.stats.rank import TIES
 from wla.transductive.problem import pose
 

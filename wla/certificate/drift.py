@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wla.certificate.inputs import Input
 from wla.progress import shown
-from wla.spreadsheet.inputs import Input
 
 PERMUTATIONS = 999
 LEVEL = 0.01  # How often a random split sets off the warning, at most.

@@ -9,9 +9,8 @@ import numpy as np
 
 from wla.certificate.claims import Claims, Evidence, claims_at
 from wla.certificate.drift import Drift
+from wla.certificate.inputs import Input, Rows
 from wla.certificate.true_error import TrueError
-from wla.spreadsheet.inputs import Input
-from wla.spreadsheet.rows import Rows
 
 OTHER_DELTAS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 

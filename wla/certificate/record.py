@@ -9,7 +9,7 @@ from wla.certificate import wording
 from wla.certificate.findings import Findings
 from wla.classifiers import NEAREST
 from wla.render.table import Table
-from wla.spreadsheet.cells import quoted
+from wla.spreadsheet import quoted
 from wla.version import __version__
 
 BEFOREHAND = (

@@ -6,7 +6,7 @@ from collections import defaultdict
 from wla.certificate import record, wording
 from wla.certificate.findings import Findings
 from wla.render.table import Table
-from wla.spreadsheet.cells import counted, listed, quoted
+from wla.spreadsheet import counted, listed, quoted
 
 ROWS = 10
 SAVING = "Save them all with .save('predictions.csv')."

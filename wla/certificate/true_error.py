@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from wla.certificate.inputs import Input, Rows, coordinates
 from wla.errors import InputError, option
-from wla.spreadsheet.inputs import Input, coordinates
-from wla.spreadsheet.rows import Rows
 from wla.transductive.problem import pose
 from wla.trees import holdout_bound, sample
 from wla.trees.bounds import Learned

@@ -10,7 +10,7 @@ from wla.certificate.claims import Claims, OneClass
 from wla.certificate.findings import Findings, classes_considered
 from wla.classifiers import NEAREST
 from wla.errors import option
-from wla.spreadsheet.cells import counted, listed, quoted
+from wla.spreadsheet import counted, listed, quoted
 
 _NEAREST = "each row gets the label of the most similar labelled row"
 _FOR_ANY_CLASSES = {"progressive", "audit"}  # The filters that need no list of classes.

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
+from wla.certificate.inputs import Rows, read_rows
 from wla.classifiers import NAMES, NEAREST
 from wla.errors import InputError, check_count, check_fraction
 from wla.filters import BY_NAME
-from wla.spreadsheet.rows import Rows, read_rows
 from wla.stats.rank import TIES
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wla.certificate.chance import canonical_order
+from wla.certificate.inputs import Rows, coordinates
 from wla.certificate.options import check_together, chosen, review_count
 from wla.certificate.terminal import column_notes
 from wla.classifiers import NEAREST, by_name
@@ -18,9 +19,7 @@ from wla.planning.plan import SECONDS, TRIALS, TRIALS_WITH_FITS, Plan, plan_audi
 from wla.planning.question import Question, Sample
 from wla.planning.sizes import MOST_LABELS, MOST_ROWS
 from wla.render.table import wrapped
-from wla.spreadsheet.cells import quoted
-from wla.spreadsheet.inputs import coordinates
-from wla.spreadsheet.rows import Rows
+from wla.spreadsheet import quoted
 
 DESCRIPTION = """\
 Estimate how many more labels a bound needs. Where your labelled rows suffice, the real bound is

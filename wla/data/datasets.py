@@ -112,7 +112,7 @@ def cube_xor(rows: int, seed: int) -> Dataset:
 
 def file(path: str | None, label: str | int | None = None, **options: Any) -> Dataset:
     if path is None:
-        raise InputError("dataset=file needs dataset.path=, a CSV, TSV, ARFF or xlsx file")
+        raise InputError("dataset=file needs dataset.path=, a file that holds a table")
     source = Path(path).expanduser()
     return _table(source.name, source, label, **options)
 
@@ -126,7 +126,7 @@ def uci(id: int | None, label: str | int | None = None, **options: Any) -> Datas
 
 
 def _table(name: str, path: Path, label: str | int | None, **options: Any) -> Dataset:
-    from wla.spreadsheet import labelled_rows
+    from wla.data.tables import labelled_rows
 
     with options_as("key"):
         return Dataset.of(name, *labelled_rows(path, label, **options))

@@ -17,7 +17,7 @@ from wla.planning.learning import FEWEST, FOLDS, Ladder
 from wla.planning.question import Basis, Outcomes, Question, Sample
 from wla.planning.rehearsal import rehearse
 from wla.progress import hidden, shown
-from wla.spreadsheet.cells import counted
+from wla.spreadsheet import counted
 
 EVEN, SAFE = 0.5, 0.8  # Chances of meeting the target.
 TRIALS, TRIALS_WITH_FITS = 200, 30

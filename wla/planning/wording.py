@@ -7,7 +7,7 @@ from wla.planning.plan import SECONDS, Answer, Plan
 from wla.planning.question import HELD_OUT, Basis, Outcomes
 from wla.planning.sizes import SHOWN_REACH
 from wla.render.table import Table
-from wla.spreadsheet.cells import counted
+from wla.spreadsheet import counted
 
 CAVEAT = "an estimate, not a guarantee"
 HOLDOUT = f"{HELD_OUT:.0%} holdout"

@@ -3,13 +3,15 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from wla.spreadsheet.cells import fold, is_gap_among_numbers
-from wla.spreadsheet.sheet import Cells
+from wla.spreadsheet.cells import fold, is_gap_among_numbers, visible
+from wla.spreadsheet.content import TEXT, Content, is_text, matching
 
 _QUANTITY = re.compile(
     r"(?P<limit>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?) ?(?P<currency>[$€£¥₹]?) ?(?P<inner>-?)"
@@ -23,8 +25,11 @@ _DIGITS = {
     )
     for mark, group in ((".", ","), (",", r"\."))
 }
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_COMMON_GAPS = dict.fromkeys(["", "?", "NA", "N/A", "NULL"], "nan")
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_BARE = r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?"
+# Every quantity has this outline, and few other cells do.
+_OUTLINE = r"[^\pL\pN]*\pN[\pN.,'\x{2019}\pZ]*(e[-+]?\d+)?\D{0,16}[23]?\)?|.*\x1b.*"
+_COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "NaN", "nan"], TEXT)
 
 
 class Quantity(NamedTuple):
@@ -40,7 +45,7 @@ def quantity(text: str) -> Quantity | None:
     """The number in `text`, with its sign, grouping and unit written in any common way."""
     if text[:1].isalpha():  # The quick way out for words and identifiers.
         return None
-    text = unicodedata.normalize("NFKC", text).lower()
+    text = unicodedata.normalize("NFKC", visible(text)).lower()
     text = text.replace("\N{MINUS SIGN}", "-").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
@@ -73,47 +78,51 @@ def all_numbers(cells: Iterable[str]) -> bool:
     return bool(values) and all(map(quantity, values))
 
 
-def read_numbers(cells: Cells, decimal: str | None) -> tuple[np.ndarray, bool]:
-    """A column's `readings`, and whether every cell is a bare number or a gap."""
-    if isinstance(cells, np.ndarray):
-        return np.array([cells, cells], float), True
-    both = plain_readings(cells, decimal)
-    return (readings(cells), False) if both is None else (both, True)
+def read_numbers(content: Content) -> tuple[np.ndarray, bool]:
+    """Two rows, of each cell's `point` and `comma`, and whether all are bare numbers or gaps."""
+    if not is_text(content):
+        numbers = np.asarray(content, float)
+        finite = ~np.isinf(numbers)
+        return np.tile(np.where(finite, numbers, np.nan), (2, 1)), bool(finite.all())
+    if (both := _bare_numbers(content)) is not None:
+        return both, True
+    coded = content.dictionary_encode()
+    cells = coded.dictionary
+    both, bare = np.full((2, len(cells)), np.nan), matching(cells, _BARE)
+    if (quick := _bare_numbers(cells.filter(bare))) is None:
+        bare[:] = False
+    else:
+        both[:, bare] = quick
+    for i in np.flatnonzero(~bare & matching(cells, _OUTLINE)):
+        if found := quantity(cells[i].as_py()):
+            both[:, i] = found[:2]
+    return both[:, coded.indices.to_numpy()], False
 
 
-def readings(cells: Sequence[str]) -> np.ndarray:
-    """Two rows: the `point` and the `comma` of each cell's quantity."""
-    found = {cell: (quantity(cell) or (math.nan, math.nan))[:2] for cell in set(cells)}
-    return np.array([found[cell] for cell in cells]).T
-
-
-def plain_readings(cells: Sequence[str], decimal: str | None) -> np.ndarray | None:
-    """`readings` in one call, if every cell is a bare number or a gap.
-
-    Once one cell shows which mark is the decimal one, the other reading is left as NaN.
-    """
-    joined = "".join(cells)
-    mark, name = (",", "comma") if "," in joined else (".", "point")
-    if "_" in joined or (mark == "," and "." in joined):  # Python would read 1_0 as ten.
-        return None
-    digits = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
-    if not all(cells) or "?" in joined or "N" in joined:
-        digits = list(map(_COMMON_GAPS.get, digits, digits))
+def _bare_numbers(text: Content) -> np.ndarray | None:
+    """Both readings in a few calls, if every cell is a gap or a bare number with the same mark."""
+    head = text[:20].to_pylist()
+    if any(cell[:1].isalpha() and cell[0] not in "Nn" for cell in head):
+        return None  # A cast is slow to fail.
+    mark = "," if any("," in cell for cell in head) else "."
+    digits = pc.if_else(pc.is_in(text, _COMMON_GAPS), None, text)
+    if mark == ",":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        digits = pc.replace_substring(digits, ",", ".")
     try:
-        numbers = np.array(digits, float)
-    except ValueError:
+        numbers = np.asarray(digits.cast(pa.float64()))
+    except pa.ArrowInvalid:
         return None
     if np.isinf(numbers).any():
         return None
-    if mark not in joined:
-        return np.array([numbers, numbers])
-    settles = (mark in cell and not _THOUSANDS.fullmatch(cell) for cell in cells)
-    if decimal in (None, name) and any(settles):
-        other = np.full(len(cells), np.nan)
-    else:
-        other = np.where([mark in cell for cell in cells], np.nan, numbers)
-        doubtful = np.array([_THOUSANDS.fullmatch(cell) is not None for cell in cells])
-        other[doubtful] = np.round(1000 * numbers[doubtful])
+    # With the other mark as the decimal one, 1.234 is a whole number and 1.23 is none.
+    other = np.where(pc.find_substring(text, mark).to_numpy() < 0, numbers, np.nan)
+    short = np.flatnonzero(np.isnan(other) & (pc.binary_length(text).to_numpy() <= 8))
+    short = short[np.abs(numbers[short]) >= 1]
+    if len(short):
+        grouped = short[matching(text.take(short), _THOUSANDS)]
+        other[grouped] = np.round(1000 * numbers[grouped])
     return np.array([numbers, other] if mark == "." else [other, numbers])
 
 

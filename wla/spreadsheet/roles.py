@@ -1,78 +1,89 @@
 """Which column is the label, which holds predictions, and which are inputs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from wla.errors import InputError, option
-from wla.spreadsheet.cells import as_cell, fold_name
-from wla.spreadsheet.joining import joined
-from wla.spreadsheet.sheet import Sheet
+import numpy as np
 
-Name = str | int  # A column's name, or its number from 1.
+from wla.errors import InputError, option
+from wla.spreadsheet.column import Column
+from wla.spreadsheet.content import filled
+from wla.spreadsheet.kinds import names_identifier
+from wla.spreadsheet.notes import Note, counted, listed, quoted
+from wla.spreadsheet.reading import Name, several
+from wla.spreadsheet.sheet import Sheet, check_flat
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Positions of columns."""
+    label: Column
+    model: Column | None
+    inputs: list[Column]
+    ignored: list[Column]
+    notes: list[Note]
 
-    label: int
-    model: int | None
-    others: list[int]
-    ignored: set[int]  # Of the others.
-    kept: set[int]
+    @classmethod
+    def of(
+        cls,
+        sheet: Sheet,
+        label: Name | None,
+        predictions: Name | None,
+        audit: Name | None,
+        ignore: Any,
+    ) -> "Roles":
+        used = sheet.in_use()
+        last = sheet.columns.index(used[-1]) + 1
+        target = sheet.find(used[-1].name or last if label is None else label, option("label"))
+        role, name = ("predictions", predictions) if audit is None else ("audit", audit)
+        model = None if name is None else sheet.find(name, option(role))
+        if model is target:
+            raise InputError(f"{option(role)} must name another column than {option('label')}")
+        names = several(ignore, [column.name for column in used])
+        unwanted = {sheet.require(name, option("ignore")) for name in names}
+        others = [column for column in used if column not in (target, model)]
+        ignored = [column for column in others if column in unwanted]
+        inputs = [column for column in others if column not in unwanted and not column.partial]
+        if audit is not None:  # It trains nothing, so no input can spoil it.
+            return cls(target, model, inputs, ignored, [])
+
+        unmatched = [column for column in others if column.partial and column not in unwanted]
+        for column in unmatched:
+            if filled(column.content)[~sheet.second].any() and not names_identifier(column.name):
+                raise InputError(
+                    f"{sheet.sources[1].name} has no column {quoted(column.name)}, which "
+                    f"{sheet.name} has; add it, or use {option('ignore')}"
+                )
+        if not inputs:
+            raise InputError(
+                f"{sheet.name} has no column left to predict {quoted(target.name)} from"
+            )
+        for column in inputs:
+            check_flat(column)
+            if column.doubt:
+                raise InputError(column.doubt)
+        lone = listed([column.name for column in unmatched])
+        note = Note(f"Left out, as only one of the two tables has them: {lone}.", warning=True)
+        return cls(target, model, inputs, ignored, [note] if lone else [])
 
 
-def with_label_named(sheet: Sheet, label: Name | None) -> tuple[Sheet, str]:
-    """The sheet, and its label's name. By default that is the last column."""
-    j = sheet.in_use()[-1] if label is None else sheet.find(label, option("label"))
-    name = sheet.names[j] or str(j + 1)
-    return replace(sheet, names=[*sheet.names[:j], name, *sheet.names[j + 1 :]]), name
+def without_empty_rows(sheet: Sheet, roles: Roles) -> Sheet:
+    """The rows that have some input.
 
-
-def assign_roles(
-    own: Sheet,
-    working: Sheet | None,
-    label: str,
-    model: Name | None,
-    *,
-    audit: bool,
-    ignore: Any,
-    keep: Any,
-) -> tuple[Sheet, Roles]:
-    """One table of all rows, and the roles of its columns."""
-    table = own
-    model = None if model is None else as_cell(model)
-    names = own.names + ([] if working is None else working.names)
-    ignore, keep = several(ignore, names), several(keep, names)
-    if working is not None:
-        # Joining moves the columns, so from here on they go by name.
-        model = model and _name_of(own, model)
-        ignore, keep = ([_name_of(own, name) for name in each] for each in (ignore, keep))
-        table = joined(own, working, {label, model or "", *ignore}, strict=not audit)
-
-    role = option("audit" if audit else "predictions")
-    target = table.find(label, option("label"))
-    guessed = None if model is None else table.find(model, role)
-    if guessed == target:
-        raise InputError(f"{role} must name another column than {option('label')}")
-    return table, Roles(
-        label=target,
-        model=guessed,
-        others=[j for j in table.in_use() if j not in (target, guessed)],
-        ignored={table.find(name, option("ignore")) for name in ignore} - {target},
-        kept={table.find(name, option("keep")) for name in keep},
+    A working row with no input looks like a blank line and is lost. Labelled ones must go the same
+    way, or the working rows would be no random draw from the same source.
+    """
+    # Of two tables, one may lack an unnamed or ignored column, so it must keep no row.
+    named = [column for column in roles.inputs if column.name]
+    present = np.zeros(len(sheet), bool)
+    for column in named if len(sheet.sources) > 1 else roles.inputs + roles.ignored:
+        present |= filled(column.content)
+        if present.all():
+            return sheet
+    if not present.any():
+        return sheet
+    text = (
+        f"Left out {counted(int(np.sum(~present)), 'row')} whose inputs are all blank, from row "
+        f"{sheet.numbers[present.argmin()]} on, since an unlabelled row like that looks like a "
+        "blank line. To keep such rows, add a column that names each row."
     )
-
-
-def several(given: Any, whole: Iterable[str]) -> list[str]:
-    """One value or many as text. Lists such as "a,b" are split, but not a text from `whole`."""
-    values = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    intact = {fold_name(text) for text in whole if "," in text}
-    parts = ([v] if fold_name(v) in intact else v.split(",") for v in map(as_cell, values))
-    return [name.strip() for part in parts for name in part if name.strip()]
-
-
-def _name_of(sheet: Sheet, name: str) -> str:
-    numbered = name.isdecimal() and name not in sheet.names and 1 <= float(name) <= len(sheet.names)
-    return sheet.names[int(name) - 1] if numbered else name
+    return sheet.only(present, Note(text, warning=True))

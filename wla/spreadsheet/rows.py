@@ -1,67 +1,133 @@
-"""A user's labelled and working rows, from one table or two."""
+"""A user's labelled and working rows: a sheet whose columns have roles."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wla.errors import InputError, check_count, check_flag, option
-from wla.progress import shown
-from wla.spreadsheet.cells import as_cell, counted, fold_name, listed, quoted
-from wla.spreadsheet.columns import Column, read_columns
-from wla.spreadsheet.formats import read_sheet
-from wla.spreadsheet.inputs import Input, changes_made, names_identifier, prepare
-from wla.spreadsheet.labels import match, read_labels
-from wla.spreadsheet.roles import Name, assign_roles, several, with_label_named
-from wla.spreadsheet.sheet import Sheet, filled, texts
+from wla.errors import InputError, option
+from wla.spreadsheet import labels
+from wla.spreadsheet.cells import as_cell, fold
+from wla.spreadsheet.column import Column
+from wla.spreadsheet.notes import Note, counted, listed, quoted
+from wla.spreadsheet.reading import Name, Reading, several
+from wla.spreadsheet.roles import Roles, without_empty_rows
+from wla.spreadsheet.sheet import Sheet, read_sheet
 from wla.spreadsheet.subtotals import find_subtotals
+
+MOST_CLASSES = 100
 
 
 @dataclass(frozen=True)
 class Rows:
-    source: str
+    sheet: Sheet
     label: str
-    labels: np.ndarray  # "" on the working rows.
+    classes: list[str]  # Sorted, with any that are only predicted.
     given_classes: list[str]  # Those labelled or named.
-    classes: list[str]  # Those, and any that are only predicted.
-    predictions: np.ndarray | None  # Another model's, on the working rows.
-    audited: np.ndarray | None  # In an audit, its predictions on all rows.
-    numbers: np.ndarray  # Each row's number in its file.
-    columns: list[Column]
-    ignored: list[str]
-    kept: set[str]
-    files: int
-    notes: list[str]
-    reading_warnings: list[str]
+    codes: np.ndarray  # Each row's place in `classes`, or -1 on a working row.
+    model: str | None  # The column of another model's predictions.
+    audit: bool
+    predicted_codes: np.ndarray | None  # -1 where there is no prediction, or none is needed.
+    columns: list[Column]  # The inputs.
+    ignored: list[Column]
+    kept: frozenset[str]
+    notes: list[Note]
+
+    @classmethod
+    def of(
+        cls,
+        sheet: Sheet,
+        label: Name | None,
+        *,
+        predictions: Name | None = None,
+        audit: Name | None = None,
+        classes: Any = (),
+        ignore: Any = (),
+        keep: Any = (),
+        need_labels: bool = True,
+    ) -> "Rows":
+        """Give the columns their roles. By default the `label` is the last one.
+
+        Unless we `need_labels`, that column may be absent, blank or of one class.
+        """
+        if predictions is not None and audit is not None:
+            raise InputError(f"give {option('predictions')} or {option('audit')}, not both")
+        if label is not None and not need_labels and sheet.get(label) is None:
+            sheet = sheet.with_labels(label, [], [])
+        roles = Roles.of(sheet, label, predictions, audit, ignore)
+        if audit is None and (fewer := without_empty_rows(sheet, roles)) is not sheet:
+            sheet, roles = fewer, Roles.of(fewer, label, predictions, audit, ignore)
+        target, model = roles.label, roles.model
+        where = f"{sheet.name}, column {quoted(target.name)}"
+
+        named = several(classes, target.cells.categories) + sheet.declared.get(target.name, [])
+        spelling, notes = _read_labels(where, sheet, target, named)
+        given = set(spelling.values()) - {""}
+        working = _coded(target, spelling, sorted(given)) < 0
+        _check_places(where, sheet, target, working, need_labels)
+        predicted: dict[str, str] = {}
+        if model is not None:
+            needed = working | (audit is not None)
+            predicted, more = _read_predictions(sheet, model, needed, given, audit is not None)
+            notes += more
+        every = sorted(given.union(predicted.values()) - {""})
+        # What an audited model predicts is a class, however rare.
+        trusted = {spelling[name] for name in named}.union(
+            () if audit is None else predicted.values()
+        )
+        labels.check_classes(where, _class_counts(target, spelling), trusted)
+        if need_labels and len(given | trusted - {""}) == 1:
+            raise InputError(_lone_class(where, spelling))
+        if len(given) > MOST_CLASSES and audit is None:
+            raise InputError(
+                f"{where} has {len(given)} classes; the limit is {MOST_CLASSES} classes"
+            )
+
+        notes += find_subtotals(sheet, target, working, roles.inputs, roles.ignored)
+        names = [column.name for column in sheet.columns]
+        return cls(
+            sheet=sheet,
+            label=target.name or str(sheet.columns.index(target) + 1),
+            classes=every,
+            given_classes=sorted(given),
+            codes=_coded(target, spelling, every),
+            model=None if model is None else model.name,
+            audit=audit is not None,
+            predicted_codes=(
+                None if model is None else np.where(needed, _coded(model, predicted, every), -1)
+            ),
+            columns=roles.inputs,
+            ignored=roles.ignored,
+            kept=frozenset(sheet.require(n, option("keep")).name for n in several(keep, names)),
+            notes=sheet.notes + roles.notes + notes,
+        )
 
     @property
-    def working(self) -> np.ndarray:
-        return self.labels == ""
-
-    @property
-    def warnings(self) -> list[str]:
-        """All that was skipped, merged or read as a gap."""
-        return self.reading_warnings + changes_made(self.inputs() if self.audited is None else [])
-
-    def inputs(self, basis: np.ndarray | None = None) -> list[Input]:
-        """The columns as coordinates. The rows in `basis` (by default all) alone decide how."""
-        if basis is None:
-            return self._inputs
-        return [
-            prepare(column, basis, keep=column.name in self.kept, files=self.files)
-            for column in shown(self.columns, "Preparing columns", len(self.columns))
-        ]
+    def numbers(self) -> np.ndarray:
+        return self.sheet.numbers
 
     @cached_property
-    def _inputs(self) -> list[Input]:
-        return self.inputs(np.ones(len(self.labels), bool))
+    def working(self) -> np.ndarray:
+        return self.codes < 0
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each row's class, or "" on a working row."""
+        return self._names(self.codes)
+
+    @cached_property
+    def predictions(self) -> np.ndarray | None:
+        return None if self.predicted_codes is None else self._names(self.predicted_codes)
+
+    def _names(self, codes: np.ndarray) -> np.ndarray:
+        return np.array([*self.classes, ""], dtype=object)[codes]
 
     def find_class(self, name: object, argument: str) -> str:
         """The class that `name` stands for, given as the option `argument`."""
-        found = match(as_cell(name), set(self.classes))
+        (found,) = labels.matched([as_cell(name)], set(self.classes)).values()
         if found not in self.classes:
             raise InputError(
                 f"{option(argument)} names {quoted(as_cell(name))}, but the classes are "
@@ -77,114 +143,95 @@ def read_rows(
     working: Any = None,
     predictions: Name | None = None,
     audit: Name | None = None,
-    header: bool = True,
-    footer: int | None = None,
     classes: Any = (),
-    ignore: Name | Iterable[Name] = (),
-    keep: Name | Iterable[Name] = (),
-    sheet: Name | None = None,
-    working_sheet: Name | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
+    ignore: Any = (),
+    keep: Any = (),
+    **reading: Any,
 ) -> Rows:
-    """Read a file or a data frame, whose `label` column (by default the last) is blank on the
-    working rows. docs/files.md describes the options."""
-    _check_options(predictions, audit, header, footer, decimal)
-    auditing = audit is not None
-    read = partial(read_sheet, header=header, footer=footer, encoding=encoding)
-    own = read(source, None if label is None else as_cell(label), sheet=sheet)
-    own, label = with_label_named(own, label)
-    other = None
-    if working is not None or working_sheet is not None:
-        other = read(source if working is None else working, label, alike=own, sheet=working_sheet)
-        if not header and len(other.names) == len(own.names) - 1:  # It lacks the label column.
-            other = replace(other, names=[name for name in own.names if name != label])
-    model = audit if auditing else predictions
-    table, roles = assign_roles(own, other, label, model, audit=auditing, ignore=ignore, keep=keep)
-
-    inputs = [j for j in roles.others if j not in roles.ignored]
-    if auditing:  # Only what names a row is of use.
-        inputs = [j for j in inputs if j == inputs[0] or names_identifier(table.names[j])]
-        decimal = decimal or "point"
-    elif inputs:
-        # Of two tables, one may lack an unnamed or ignored column, so it must keep no row.
-        shared = roles.others if other is None else [j for j in inputs if table.names[j]]
-        table = _without_empty_rows(table, shared)
-    else:
-        raise InputError(f"{table.source} has no column left to predict {quoted(label)} from")
-
-    named = several(classes, texts(table.columns[roles.label])) + table.declared.get(label, [])
-    found = read_labels(table, roles.label, roles.model, named, audit=auditing)
-    columns = read_columns(
-        [(table.names[j], table.columns[j]) for j in inputs],
-        table.place,
-        decimal=decimal,
-        separator=table.separator,
-    )
-    unread = [table.columns[j] for j in set(roles.others) - set(inputs)]
-    subtotals = find_subtotals(table, found.labels, columns, unread, ask=footer is None)
-    theirs = found.predictions
-    return Rows(
-        source=table.source,
-        label=label,
-        labels=found.labels,
-        given_classes=sorted(found.classes),
-        classes=sorted(found.classes.union([] if theirs is None else theirs.tolist()) - {""}),
-        predictions=None if theirs is None else theirs[found.labels == ""],
-        audited=theirs if auditing else None,
-        numbers=table.rows,
-        columns=_in_fixed_order(columns),
-        ignored=[table.names[j] for j in sorted(roles.ignored)],
-        kept={table.names[j] for j in roles.kept},
-        files=1 if other is None else 2,
-        notes=table.notes,
-        reading_warnings=table.warnings + found.warnings + subtotals,
+    """`read_sheet` and `Rows.of` at once. Further options are those of `Reading`."""
+    sheet = read_sheet(source, [label, predictions, audit], Reading(**reading), working)
+    return Rows.of(
+        sheet,
+        label,
+        predictions=predictions,
+        audit=audit,
+        classes=classes,
+        ignore=ignore,
+        keep=keep,
     )
 
 
-def _check_options(
-    predictions: Name | None,
-    audit: Name | None,
-    header: bool,
-    footer: int | None,
-    decimal: str | None,
+def _read_labels(
+    where: str, sheet: Sheet, column: Column, named: Sequence[str]
+) -> tuple[dict[str, str], list[Note]]:
+    """The class of each cell and of each `named` class, and warnings."""
+    counts = labels.counts_of(column)
+    missing = set(column.distinct(column.gaps).to_pylist())
+    spelling = labels.spellings(where, counts, named, missing)
+    settled = set(map(fold, [*named, *sheet.reading.missing]))
+    labels.check_marks(where, spelling, settled, blanks="" in counts)
+    return spelling, labels.respelled({cell: spelling[cell] for cell in counts}, settled)
+
+
+def _check_places(
+    where: str, sheet: Sheet, column: Column, working: np.ndarray, need_labels: bool
 ) -> None:
-    if predictions is not None and audit is not None:
-        raise InputError(f"give {option('predictions')} or {option('audit')}, not both")
-    check_flag(option("header"), header)
-    if footer is not None:
-        check_count(option("footer"), footer, least=0)
-    if decimal not in (None, "point", "comma"):
-        raise InputError(f"{option('decimal')} must be point or comma, not {decimal!r}")
+    misplaced = ~working & sheet.second & ~sheet.drawn
+    if need_labels and (working | misplaced).all():
+        raise InputError(f"{where}: no labelled rows; every label is blank")
+    if misplaced.any():
+        i = int(misplaced.argmax())
+        raise InputError(
+            f"{sheet.place(i)}: a working row has the label {quoted(column.cells[i])}; "
+            f"clear or delete the column {quoted(column.name)} there"
+        )
 
 
-def _without_empty_rows(table: Sheet, inputs: list[int]) -> Sheet:
-    """The rows that have some input.
-
-    A working row with no input looks like a blank line and is lost. Labelled ones must go the same
-    way, or the working rows would be no random draw from the same source.
-    """
-    present = np.zeros(len(table.rows), bool)
-    for j in inputs:
-        present |= filled(table.columns[j])
-        if present.all():
-            break
-    if not present.any():
-        return table
-    warning = (
-        f"Left out {counted(int(np.sum(~present)), 'row')} whose inputs are all blank, from row "
-        f"{table.rows[present.argmin()]} on, since an unlabelled row like that looks like a "
-        "blank line. To keep such rows, add a column that names each row."
-    )
-    return table.only(present, warning)
+def _lone_class(where: str, spelling: Mapping[str, str]) -> str:
+    written = sorted(cell for cell, name in spelling.items() if name)
+    problem = f"every label is {quoted(spelling[written[0]])}, so a blank may mean another class"
+    advice = "label some rows of each class or, if a blank means no label, name the others with"
+    if len(written) > 1:
+        problem = f"{listed(written)} differ only in spelling, and merging them leaves one class"
+        advice = "list all the classes in"
+    return f"{where}: {problem}; {advice} {option('classes')}"
 
 
-def _in_fixed_order(columns: Sequence[Column]) -> list[Column]:
-    """So that moving a column changes nothing, not even by rounding."""
-    copies = Counter(fold_name(column.name) for column in columns)
+def _read_predictions(
+    sheet: Sheet, column: Column, needed: np.ndarray, classes: Set[str], audit: bool
+) -> tuple[dict[str, str], list[Note]]:
+    """The class of each cell on the rows where one is `needed`, and warnings."""
+    name, part = quoted(column.name), column.take(needed)
+    found = labels.matched(part.cells.categories.tolist(), classes)
+    found |= dict.fromkeys(set(part.distinct(part.gaps).to_pylist()) - classes, "")
+    counts, notes = _class_counts(part, found), []
+    if blanks := len(part) - counts.total():
+        if not audit or not counts:
+            i = (needed & (_coded(column, found, list(counts)) < 0)).argmax()
+            row = "a row" if audit else "a working row"
+            raise InputError(f"{sheet.place(int(i))}: {row} has no prediction in {name}")
+        text = f"The column {name} has {counted(blanks, 'blank prediction')}, counted as wrong."
+        notes.append(Note(text, warning=True))
+    if changed := sorted(cell for cell in found if found[cell] not in (cell, "")):
+        notes.append(Note("Matched predictions to classes.", labels.renamed(changed, found), True))
+    if new := sorted(counts.keys() - classes):
+        if 2 * sum(map(counts.__getitem__, new)) > len(part):  # Perhaps scores, not classes.
+            labels.check_classes(f"{sheet.name}, column {name}", counts, classes)
+        text = f"The column {name} predicts classes that no labelled row has."
+        notes += [Note(text, f"They are {listed(new)}.", True)] if classes else []
+    return found, notes
 
-    def key(column: Column) -> tuple[str, list[str]]:
-        name = fold_name(column.name)
-        return name, sorted(column.cells) if copies[name] > 1 else []
 
-    return sorted(columns, key=key)
+def _class_counts(column: Column, classes: Mapping[str, str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for cell, count in labels.counts_of(column).items():
+        counts[classes[cell]] += count
+    del counts[""]
+    return counts
+
+
+def _coded(column: Column, meaning: Mapping[str, str], classes: Sequence[str]) -> np.ndarray:
+    """The place in `classes` of what each cell means, or -1."""
+    places = {name: k for k, name in enumerate(classes)}
+    codes = [places.get(meaning.get(cell, ""), -1) for cell in column.cells.categories]
+    return np.array(codes, int)[column.cells.codes]

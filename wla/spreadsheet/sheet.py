@@ -1,106 +1,158 @@
-"""Named columns of cells: the small data frame that every format is read into.
+"""A table of typed columns, before any of them has a role."""
 
-It is ours, and not pandas', so that a quick command need not import a slow library.
-"""
-
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from itertools import compress
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from wla.errors import InputError
-from wla.spreadsheet.cells import as_cell, fold_name, listed, quoted, visible
-
-MOST_BYTES = 200_000_000
-MOST_ROWS = 200_000
-MOST_COLUMNS = 2_000
-MOST_CELLS = 5_000_000
-
-Cells = list[str] | np.ndarray  # Text, or numbers that came typed, with NaN for a gap.
+from wla.errors import InputError, option
+from wla.progress import shown
+from wla.spreadsheet.cells import as_cell, fold_name, visible
+from wla.spreadsheet.column import Column, typed_columns
+from wla.spreadsheet.content import as_text, content_of, filled, repeated
+from wla.spreadsheet.formats import read_raw
+from wla.spreadsheet.formats.joining import joined
+from wla.spreadsheet.formats.source import Source
+from wla.spreadsheet.notes import Note, listed, quoted
+from wla.spreadsheet.reading import Name, Reading
 
 
 @dataclass(frozen=True)
 class Sheet:
-    source: str
-    names: list[str]  # "" for a column without one.
-    columns: list[Cells]
-    rows: np.ndarray  # Each row's number, as a spreadsheet program shows it.
-    separator: str | None = None  # Of a text file.
-    declared: dict[str, list[str]] = field(default_factory=dict)  # A column's possible values.
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    doubted: frozenset[str] = frozenset()  # The places of rows that a warning already questions.
-    second_source: str = ""  # Of working rows that were joined on below,
-    second_rows: int = 0  # and how many of them there are.
+    sources: list[Source]  # The table, and perhaps a second one of working rows.
+    columns: list[Column]
+    numbers: np.ndarray  # Each row's number, as a spreadsheet program shows it.
+    second: np.ndarray  # Whether each row is from the second table.
+    drawn: np.ndarray  # Whether each row's label came through `with_labels`.
+    doubted: np.ndarray  # Whether a warning already asks if the row is data.
+    reading: Reading
+    declared: dict[str, list[str]]  # The possible values of an ARFF file's columns.
+    notes: list[Note]
 
     @property
-    def own_rows(self) -> int:
-        return len(self.rows) - self.second_rows
+    def name(self) -> str:
+        return self.sources[0].name
+
+    def __len__(self) -> int:
+        return len(self.numbers)
 
     def place(self, i: int) -> str:
         """Where row `i` is, for a message."""
-        return f"{self.source if i < self.own_rows else self.second_source}, row {self.rows[i]}"
+        return f"{self.sources[int(self.second[i])].name}, row {self.numbers[i]}"
 
-    def in_use(self) -> list[int]:
+    def in_use(self) -> list[Column]:
         """The columns that have a name or a value."""
-        return [j for j, cells in enumerate(self.columns) if self.names[j] or filled(cells).any()]
+        return [column for column in self.columns if column.name or filled(column.content).any()]
 
-    def find(self, name: str | int, why: str) -> int:
-        """The position of the one column called `name`, or else of the one with that number."""
-        name = visible(str(name)).strip()
-        found = [j for j, other in enumerate(self.names) if other == name] or [
-            j for j, other in enumerate(self.names) if fold_name(other) == fold_name(name)
+    def get(self, name: Name) -> Column | None:
+        """The one column called `name`, or else the one with that number, if there is any."""
+        name = visible(as_cell(name))
+        found = [j for j, each in enumerate(self.columns) if each.name == name] or [
+            j for j, each in enumerate(self.columns) if fold_name(each.name) == fold_name(name)
         ]
-        if len(found) == 1:
-            return found[0]
-        if found:
+        if len(found) > 1:
             raise InputError(
-                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both called "
-                f"{quoted(name)} ({why}); rename one"
+                f"{self.name}: columns {found[0] + 1} and {found[1] + 1} are both called "
+                f"{quoted(name)}; rename one"
             )
-        if name.isdecimal() and 1 <= float(name) <= len(self.names):
-            return int(name) - 1
-        close = get_close_matches(name, self.names, 1)
+        if not found and name.isdecimal() and 1 <= float(name) <= len(self.columns):
+            found = [int(name) - 1]
+        return self.columns[found[0]] if found else None
+
+    def require(self, name: Name, why: str) -> Column:
+        """As `get`, for a column that must be there. `why` is the option that named it."""
+        if (column := self.get(name)) is not None:
+            return column
+        names = [each.name for each in self.columns if each.name]
+        close = get_close_matches(str(name), names, 1)
         raise InputError(
-            f"{self.source} has no column {quoted(name)} ({why}); "
+            f"{self.name} has no column {quoted(str(name))} ({why}); "
             + (f"did you mean {quoted(close[0])}? Its" if close else "its")
-            + f" columns are {listed([other for other in self.names if other])}"
-            + "".join(f". {warning[:-1]}" for warning in self.warnings)  # One may be the cause.
+            + f" columns are {listed(names)}"
+            # One of these may be the cause.
+            + "".join(f". {note.text[:-1]}" for note in self.notes if note.warning)
         )
 
-    def only(self, kept: np.ndarray, warning: str) -> "Sheet":
-        """The rows where `kept` is true, with a `warning` about the others if there are any."""
-        if kept.all():
-            return self
-        flags = kept.tolist()
-        columns: list[Cells] = [
-            cells[kept] if isinstance(cells, np.ndarray) else list(compress(cells, flags))
-            for cells in self.columns
-        ]
-        warnings = [*self.warnings, warning]
-        rows, second = self.rows[kept], sum(flags[self.own_rows :])
-        return replace(self, columns=columns, rows=rows, second_rows=second, warnings=warnings)
+    def find(self, name: Name, why: str) -> Column:
+        """As `require`, for a column whose cells are taken at their word."""
+        column = self.require(name, why)
+        check_flat(column)
+        for k, source in enumerate(self.sources):
+            if source.guess:
+                cells = column.distinct(self.second == k).to_pylist()
+                cells += [column.name] * as_cell(name).isdecimal()  # A typed name bears it out.
+                if unsure := sorted(cell for cell in cells if not cell.isascii()):
+                    raise InputError(
+                        f"{source.name} is not in UTF-8, and {listed(unsure, 2)} in the column "
+                        f"{quoted(column.name)} rests on a guess; give "
+                        f"{option('encoding', source.guess)} if that reads right, or else another, "
+                        "such as cp1250, mac_roman, shift_jis or gbk"
+                    )
+        return column
+
+    def with_labels(self, label: Name, positions: Sequence[int], texts: Sequence[str]) -> "Sheet":
+        """The sheet with `texts` in these rows of the column `label`, which may be new."""
+        old, size = self.get(label), len(self)
+        order = np.arange(size)
+        order[list(positions)] = size + np.arange(len(texts))
+        before = repeated("", size) if old is None else old.text
+        content = pa.concat_arrays([before, as_text(content_of(list(texts)))]).take(order)
+        new = Column.of(as_cell(label) if old is None else old.name, content, self.reading)
+        columns = [new if each is old else each for each in self.columns] + [new] * (old is None)
+        return replace(self, columns=columns, drawn=self.drawn | (order >= size))
+
+    def only(self, kept: np.ndarray, note: Note) -> "Sheet":
+        """The rows where `kept` is true, with a `note` on the others."""
+        return replace(
+            self,
+            columns=[column.take(kept) for column in self.columns],
+            numbers=self.numbers[kept],
+            second=self.second[kept],
+            drawn=self.drawn[kept],
+            doubted=self.doubted[kept],
+            notes=[*self.notes, note],
+        )
 
 
-def texts(cells: Cells) -> list[str]:
-    return list(map(as_cell, cells.tolist())) if isinstance(cells, np.ndarray) else cells
-
-
-def filled(cells: Cells) -> np.ndarray:
-    if isinstance(cells, np.ndarray):
-        return ~np.isnan(cells)
-    return np.fromiter(map(bool, cells), bool, len(cells))
-
-
-def check_limit(source: str, count: int, most: int, what: str) -> None:
-    if count > most:
+def check_flat(column: Column) -> None:
+    if column.nested:
         raise InputError(
-            f"{source} has more than {most:,} {what}, which is the limit; use a part of it"
+            f"the column {quoted(column.name)} holds several values in each cell; give each "
+            f"value a column of its own, or leave it out with {option('ignore')}"
         )
 
 
-def check_size(source: str, rows: int, columns: int, cells: int) -> None:
-    check_limit(source, rows, MOST_ROWS, "rows")
-    check_limit(source, columns, MOST_COLUMNS, "columns")
-    check_limit(source, cells, MOST_CELLS, "cells")
+def read_sheet(
+    source: Any,
+    wanted: Sequence[Name | None],
+    reading: Reading = Reading(),  # noqa: B008 (It is frozen.)
+    working: Any = None,
+    *,
+    every_row: bool = False,
+) -> Sheet:
+    """The table in a file or a data frame, with the rows of a `working` one below it.
+
+    A file's header is the row that holds the `wanted` names, of which the first is the label's.
+    With `every_row`, rows of blank cells are kept.
+    """
+    names = [as_cell(name) for name in wanted]
+    own = raw = read_raw(source, names, reading, blanks=every_row)
+    sources = [own.source]
+    partial: set[int] = set()
+    if working is not None or reading.working_sheet is not None:
+        other = read_raw(source if working is None else working, own.names, reading, second=True)
+        raw, partial = joined(own, other, None if reading.header else names[0])
+        sources.append(other.source)
+    size = len(raw.numbers)
+    second, drawn = np.arange(size) >= len(own.numbers), np.zeros(size, bool)
+    doubted = np.isin(np.arange(size), raw.doubted)
+    sheet = Sheet(
+        sources, [], raw.numbers, second, drawn, doubted, reading, raw.declared, raw.notes
+    )
+    named = shown(zip(raw.names, raw.contents, strict=True), "Reading columns", len(raw.names))
+    typed = enumerate(typed_columns(named, reading, raw.separator, sheet.place))
+    columns = [replace(each, partial=j in partial, files=len(sources)) for j, each in typed]
+    return replace(sheet, columns=columns)

@@ -1,65 +1,63 @@
 """Subtotals among the data. Having no label, they would pass for working rows."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 import numpy as np
 
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import listed, quoted
-from wla.spreadsheet.columns import Column
-from wla.spreadsheet.footer import SUMMARY_WORD
-from wla.spreadsheet.sheet import Cells, Sheet
+from wla.spreadsheet.column import Column
+from wla.spreadsheet.content import matching
+from wla.spreadsheet.formats.footer import SUMMARY_WORD
+from wla.spreadsheet.notes import Note, quoted, warn_of_rows
+from wla.spreadsheet.sheet import Sheet
 
-_SUBTOTAL = re.compile(r"(.* )?sub[- ]?totals?\b.*|.+ totals?:?|totals? for .+", re.IGNORECASE)
-_HEADING = re.compile(rf"{SUMMARY_WORD} ?([:(].*)?|{_SUBTOTAL.pattern}", re.IGNORECASE)
+_SUBTOTAL = r"(.{0,60} )?sub[- ]?totals?\b.*|.{1,60} totals?:?|totals? for .+"
+_HEADING = rf"{SUMMARY_WORD} ?([:(].*)?|{_SUBTOTAL}"
 
 
 def find_subtotals(
-    table: Sheet, labels: np.ndarray, columns: Sequence[Column], unread: Sequence[Cells], ask: bool
-) -> list[str]:
+    sheet: Sheet, label: Column, working: np.ndarray, inputs: list[Column], ignored: list[Column]
+) -> list[Note]:
     """A warning on the rows that are named or add up like subtotals. None is ever dropped.
 
-    If `ask`, a row that does both is refused. The `unread` columns are no inputs.
+    A row that does both is refused, unless the footer was given.
     """
-    texts = [column.content for column in columns if not column.plain] + list(unread)
-    named = dict(_named(labels, [cells for cells in texts if isinstance(cells, list)]))
-    parts = np.split(np.arange(len(labels)), [table.own_rows])  # One for each table.
-    sums = [i for part in parts for i in part[_adds_up(columns, part)].tolist()]
-    if ask and (both := [i for i in sums if i in named]):
+    named = dict(_named(label, working, [each for each in inputs + ignored if not each.plain]))
+    parts = np.flatnonzero(~sheet.second), np.flatnonzero(sheet.second)
+    sums = [i for part in parts if len(part) for i in part[_adds_up(inputs, part)].tolist()]
+    if sheet.reading.footer is None and (both := [i for i in sums if i in named]):
         raise InputError(
-            f"{table.place(both[0])} ({quoted(named[both[0]])}) may be data, but holds the sums of "
+            f"{sheet.place(both[0])} ({quoted(named[both[0]])}) may be data, but holds the sums of "
             f"the rows above it; delete every subtotal, or give {option('footer', 0)} if it is data"
         )
-    suspects = sorted({*named, *(i for i in sums if labels[i] == "")})
-    rows = [
-        f"row {table.rows[i]} ({quoted(named[i]) if i in named else 'the sum of the rows above'})"
-        for i in suspects
-        if table.place(i) not in table.doubted
-    ]
-    return [f"Kept as data: {listed(rows, 6, str)}. Delete any that is a subtotal."] if rows else []
+    suspects = sorted({*named, *(i for i in sums if working[i])})
+    return warn_of_rows(
+        "Kept as data: {}. Delete any that is a subtotal.",
+        {sheet.numbers[i]: named.get(i, "") for i in suspects if not sheet.doubted[i]},
+    )
 
 
-def _named(labels: np.ndarray, texts: list[list[str]]) -> Iterator[tuple[int, str]]:
+def _named(label: Column, working: np.ndarray, texts: list[Column]) -> Iterator[tuple[int, str]]:
     """Each row with a heading such as `North Total`, unless labelled rows show it to be a value."""
-    working = labels == ""
-    for cells in texts:
-        if headings := set(filter(_HEADING.fullmatch, set(compress(cells, working)))):
-            headings -= set(compress(cells, ~working))
-            yield from ((i, cell) for i, cell in enumerate(cells) if cell in headings)
-    for heading in filter(_SUBTOTAL.fullmatch, set(labels.tolist())):
-        yield from ((i, heading) for i in np.flatnonzero(labels == heading).tolist())
+    for column in [*texts, label]:
+        found = matching(column.text, _SUBTOTAL if column is label else _HEADING)
+        values = set() if column is label else set(column.distinct(found & ~working).to_pylist())
+        cells = zip(
+            np.flatnonzero(found).tolist(), column.text.filter(found).to_pylist(), strict=True
+        )
+        yield from ((i, cell) for i, cell in cells if cell not in values)
 
 
 def _adds_up(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """Whether most of a row's numbers are the sums of all rows above, as a first subtotal's are."""
-    numbers, sums = np.zeros((2, len(rows)), int)
+    numbers, sums = np.zeros((2, len(rows)), np.int32)
     for column in columns:
-        values = np.nan_to_num(column.numbers[rows])
+        values = np.nan_to_num(column.numbers[rows], copy=False)
+        sizes = np.abs(values)
         with np.errstate(all="ignore"):
-            equal = np.abs(np.cumsum(values) - 2 * values) < 1e-3 * np.abs(values)
-        largest = np.abs(values) >= np.maximum.accumulate(np.abs(values))
-        sums += equal & largest & (np.cumsum(values != 0) > 3)  # 1, 2, 3 is no sum.
-        numbers += values != 0
+            equal = np.abs(np.cumsum(values) - 2 * values) < 1e-3 * sizes
+        equal[np.flatnonzero(sizes)[:3]] = False  # 1, 2, 3 is no sum.
+        if equal.any():
+            sums += equal & (sizes >= np.maximum.accumulate(sizes))
+        numbers += sizes > 0
     return 2 * sums > numbers

@@ -1,106 +1,118 @@
-"""Read a text file, a workbook, an ARFF file or a data frame into a `Sheet`."""
+"""Read a file of any format, or a data frame, into a `RawSheet`."""
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+import chardet
+
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import fold_name, visible
-from wla.spreadsheet.footer import without_footer
+from wla.spreadsheet.cells import fold_name
+from wla.spreadsheet.formats import frame, workbook
+from wla.spreadsheet.formats.arff import read_arff
 from wla.spreadsheet.formats.delimited import read_delimited
+from wla.spreadsheet.formats.footer import without_footer
 from wla.spreadsheet.formats.grid import find_sheet
 from wla.spreadsheet.formats.header import check_header
-from wla.spreadsheet.sheet import MOST_BYTES, Sheet, check_limit
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.formats.source import Source, read_bytes
+from wla.spreadsheet.notes import Note
+from wla.spreadsheet.reading import Reading
 
 _UNICODE = ["utf-8", "utf-8-sig", *(f"utf-{n}{e}" for n in (16, 32) for e in ("", "-le", "-be"))]
 # The code pages of Windows. A few Western accents would often pass for cp1250, big5 or mac_roman.
 _ENCODINGS = [*_UNICODE, *(f"cp{page}" for page in (*range(1251, 1257), 932, 949)), "gb18030"]
-_ARFF = re.compile(r"(\s*%[^\r\n]*[\r\n])*\s*@relation\s", re.IGNORECASE)
+_ARFF = re.compile(r"(\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]])')
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+_UNREAD = {  # By their first bytes.
+    "a PDF file": (b"%PDF-",),
+    "an image": (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"),
+    "an SQLite database": (b"SQLite format",),
+    "an HDF5 file": (b"\x89HDF",),
+    "a MATLAB file": (b"MATLAB 5.0",),
+    "a NumPy file": (b"\x93NUMPY",),
+    "a Python pickle": (b"\x80\x04\x95", b"\x80\x05\x95"),
+    "an R data file": (b"X\n\x00\x00", b"RDX2\n", b"RDX3\n"),
+    "an SPSS file": (b"$FL2", b"$FL3"),
+    "a SAS file": (bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD**"),
+    "a bzip2 archive": (b"BZh9",),
+    "an xz archive": (b"\xfd7zXZ",),
+    "a Zstandard archive": (b"\x28\xb5\x2f\xfd",),
+    "a 7-Zip archive": (b"7z\xbc\xaf",),
+}
+_BINARY = (*workbook.STARTS, *frame.STARTS, *sum(_UNREAD.values(), ()))
 
 
-def read_sheet(
-    source: Any,
-    label: str | None,
-    *,
-    alike: Sheet | None = None,
-    header: bool = True,
-    footer: int | None = None,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-) -> Sheet:
-    """The table in a file or a data frame.
+def read_raw(
+    table: Any, names: Sequence[str], reading: Reading, second: bool = False, blanks: bool = False
+) -> RawSheet:
+    """The header is the row that holds the `names`, of which the first is the label's.
 
-    A file's header is the row that holds the `label`, or the names of a table that it is `alike`.
+    A `second` table is one of working rows. Rows of blank cells are kept only if we want `blanks`.
     """
-    second = alike is not None
-    trim = partial(without_footer, footer=footer, second=second)
+    trim = partial(without_footer, footer=reading.footer, second=second)
+    sheet = reading.working_sheet if second else reading.sheet
     choice = option("working_sheet" if second else "sheet")
-    # The libraries for frames, workbooks and ARFF are slow to import, so each waits its turn.
-    if not isinstance(source, str | os.PathLike):
-        from wla.spreadsheet.formats.frame import read_frame
-
-        name = "the working data frame" if second else "the data frame"
-        _refuse_sheet(sheet, choice, name)
-        return trim(read_frame(name, source, header))
-
-    name, data = os.fspath(source), _read_bytes(source)
-    names = [label or ""] if alike is None else alike.names
     # A name that is a number would be found in the data too.
-    wanted = {fold_name(each) for each in names if header and each and not each.isdecimal()}
-    if data.startswith(b"PK\x03\x04"):
-        from wla.spreadsheet.formats.workbook import read_workbook
+    wanted = {fold_name(name) for name in names if reading.header and name and not name.isdecimal()}
+    is_file = isinstance(table, str | os.PathLike)
+    name = "the working data frame" if second else "the data frame"
+    source, data = read_bytes(table, _BINARY) if is_file else (Source(name, "", False), b"")
 
-        grid = read_workbook(name, data, wanted, sheet, choice)
-    elif data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{name} is an old or locked Excel file; save it as plain xlsx or CSV")
+    if data.startswith(workbook.STARTS):
+        grid = workbook.read_workbook(source, data, wanted, sheet, choice)
+    elif sheet is not None:
+        raise InputError(f"{choice} is for workbooks, and {source.name} is not one")
+    elif not is_file or data.startswith(frame.STARTS):
+        native = frame.load(source, data) if is_file else table
+        return trim(frame.read_frame(source, native, reading.header, blanks))
     else:
-        _refuse_sheet(sheet, choice, name)
-        text, warnings = _decode(name, data, encoding)
-        if _ARFF.match(text):
-            from wla.spreadsheet.formats.arff import read_arff
-
-            found = replace(read_arff(name, text), warnings=warnings)
-            return trim(found) if footer and not second else found
-        grid = replace(read_delimited(name, text, wanted), warnings=warnings)
-    found = find_sheet(grid, wanted, header, trim)
-    if header and not second:
-        check_header(found, label)
+        source, text, notes = _decode(source, data, reading.encoding)
+        del data
+        if _ARFF.match(text) or _JSON.match(text):  # Neither has room for a footer.
+            read = frame.read_json_lines if _JSON.match(text) else read_arff
+            found = replace(read(source, text), notes=notes)
+            return trim(found) if reading.footer and not second else found
+        if _MARKUP.match(text):
+            raise InputError(_unread(source, "HTML or XML"))
+        grid = replace(read_delimited(source, text), notes=notes)
+        del text
+    found = find_sheet(grid, wanted, reading.header, trim, blanks)
+    if reading.header and not second and not blanks:
+        check_header(found, names[0] if names else "")
     return found
 
 
-def _refuse_sheet(sheet: str | int | None, choice: str, source: str) -> None:
-    if sheet is not None:
-        raise InputError(f"{choice} is for xlsx workbooks, and {source} is not one")
+def _unread(source: Source, kind: str) -> str:
+    return f"{source.name} is {kind}, which is not read; save the table as CSV, xlsx or Parquet"
 
 
-def _read_bytes(source: str | os.PathLike) -> bytes:
-    path, name = Path(source), os.fspath(source)
+def _decode(source: Source, data: bytes, given: str | None) -> tuple[Source, str, list[Note]]:
+    """The text, with every line ending in a line feed alone."""
+    name, flag = source.name, option("encoding")
+    for kind, starts in _UNREAD.items():
+        if data.startswith(starts):
+            raise InputError(_unread(source, kind))
+    guess: Any = {"encoding": given}
+    if given is None:
+        guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if (encoding := guess["encoding"]) is None:
+        raise InputError(f"{name} is not a text file; save it as CSV or xlsx, or give {flag}")
     try:
-        check_limit(name, path.stat().st_size, MOST_BYTES, "bytes")
-        with path.open("rb") as stream:
-            data = stream.read(MOST_BYTES + 1)  # A pipe has no size to check beforehand.
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
-    check_limit(name, len(data), MOST_BYTES, "bytes")
-    return data
-
-
-def _decode(source: str, data: bytes, given: str | None) -> tuple[str, list[str]]:
-    from chardet import detect
-
-    flag = option("encoding")
-    encoding = given or detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(f"{source} is not a text file; save it as CSV or xlsx, or give {flag}")
-    try:
-        text = visible(data.decode(encoding))
+        text = (
+            data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        )
     except LookupError:
         raise InputError(f"{option('encoding', given)} is unknown; try utf-8 or cp1252") from None
     except UnicodeError as error:
-        raise InputError(f"{source} is not in {encoding} ({error}); give {flag}") from None
-    if given or encoding.lower() in _UNICODE or data.isascii():
-        return text, []
-    return text, [f"{source} was read as {encoding}; if letters look wrong, give {flag}."]
+        raise InputError(f"{name} is not in {encoding} ({error}); give {flag}") from None
+    if given or encoding.lower() in _UNICODE or text.isascii():
+        return source, text, []
+    if guess["confidence"] < chardet.MINIMUM_THRESHOLD:
+        source = replace(source, guess=encoding.lower())
+    note = Note(f"{name} was read as {encoding}; if letters look wrong, give {flag}.", warning=True)
+    return source, text, [note]

@@ -1,66 +1,80 @@
-"""Weka's ARFF files."""
+"""Weka's ARFF files.
 
-import html
-import io
+SciPy's reader and liac-arff each refuse valid ones. Values are quoted much as in a shell.
+"""
+
 import re
+import shlex
 
 import numpy as np
-from scipy.io.arff import loadarff
 
 from wla.errors import InputError
 from wla.progress import shown
-from wla.spreadsheet.sheet import Cells, Sheet, check_size
+from wla.spreadsheet.content import content_of
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.formats.source import Source, check_size
+from wla.spreadsheet.notes import quoted
 
-_QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
-
-
-class _Lines(io.TextIOBase):
-    """A file of these lines that shows how far it has been read."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = shown(lines, "Reading rows", len(lines))
-
-    def __next__(self) -> str:  # type: ignore[override]
-        return next(self._lines) + "\n"
+_ATTRIBUTE = re.compile(r"""@attribute\s+('.*?(?<!\\)'|".*?"|[^\s{]+)\s*(\{(.*)\}|\w+)""", re.I)
 
 
-def read_arff(source: str, text: str) -> Sheet:
+def read_arff(source: Source, text: str) -> RawSheet:
     """Rows are numbered by their line in the file."""
-    # SciPy stores categories as ASCII, so other letters travel as character references.
-    escaped = text.replace("&", "&amp;").encode("ascii", "xmlcharrefreplace").decode()
-    stripped = (line.strip() for line in io.StringIO(escaped, newline=None))
+    stripped = (line.strip() for line in text.split("\n"))
     lines = {n: line for n, line in enumerate(stripped, 1) if line and line[0] != "%"}
-    rows = [n for n, line in lines.items() if line[0] != "@"]
-    width = len(lines) - len(rows) - 2  # All declarations but @relation and @data.
-    check_size(source, len(rows), width, len(rows) * width)
-    if not rows:
-        raise InputError(f"{source} has no rows below @data")
-    # SciPy would drop the extra values of a long row in silence.
-    for number in rows:
-        line = _QUOTED.sub("", lines[number])
-        if line.count("," if "," in line else "\t") != width - 1:
-            raise InputError(
-                f"{source}, line {number} lacks one value for each of the {width} attributes; "
-                "sparse rows are not supported"
-            )
+    start = next((n for n, line in lines.items() if line.lower().startswith("@data")), np.inf)
+    if not (numbers := [n for n in lines if n > start]):
+        raise InputError(f"{source.name} has no rows below @data")
+    attributes: list[tuple[str, list[str]]] = []
+    rows = []
     try:
-        records, meta = loadarff(_Lines(list(lines.values())))
-    except Exception as error:  # SciPy raises a different class for each kind of fault.
-        raise InputError(
-            f"{source} cannot be read as ARFF ({str(error) or 'it is cut off'}); if it has "
-            "string attributes, save it as CSV"
-        ) from None
+        for number in [n for n in lines if n < start][1:]:
+            attributes.append(_attribute(lines[number]))
+        check_size(source.name, len(numbers), len(attributes))
+        allowed = [{*values, "?"} if values else None for _, values in attributes]
+        for number in shown(numbers, "Reading rows", len(numbers)):
+            rows.append(_row(lines[number], attributes))
+            for value, values in zip(rows[-1], allowed, strict=True):
+                if values and value not in values:
+                    raise ValueError(f"{quoted(value)} is not among its attribute's values")
+    except InputError:
+        raise
+    except (ValueError, IndexError) as error:
+        raise InputError(f"{source.name}, line {number} is not valid ARFF: {error}") from None
+    columns = [[None if cell == "?" else cell for cell in each] for each in zip(*rows, strict=True)]
+    names, contents = [name for name, _ in attributes], list(map(content_of, columns))
+    return RawSheet(source, names, contents, np.array(numbers), declared=dict(attributes))
 
-    names = [html.unescape(name).strip("'\"") for name in meta.names()]
-    columns: list[Cells] = []
-    declared = {}
-    for name, key in zip(names, meta.names(), strict=True):
-        kind, values = meta[key]
-        if kind == "nominal":
-            declared[name] = [html.unescape(value).strip() for value in values]
-        if kind == "numeric":
-            columns.append(np.where(np.isinf(records[key]), np.nan, records[key]))
-        else:
-            cells = records[key].astype(str).tolist()
-            columns.append(["" if c in ("?", "NaT") else html.unescape(c).strip() for c in cells])
-    return Sheet(source, names, columns, np.array(rows), declared=declared)
+
+def _attribute(line: str) -> tuple[str, list[str]]:
+    """Its name, and its values if it is nominal."""
+    parts = _ATTRIBUTE.match(line)
+    if parts is None or parts[2].lower() == "relational":
+        raise ValueError("expected a numeric, nominal, string or date attribute")
+    return " ".join(_values(parts[1])), [v for v in _values(parts[3] or "") if v != "?"]
+
+
+def _row(line: str, attributes: list[tuple[str, list[str]]]) -> list[str]:
+    if line.startswith("{"):  # Sparse: positions and values. The rest are 0, or the first value.
+        row = [values[0] if values else "0" for _, values in attributes]
+        pairs = _words(line[1 : line.rindex("}")])
+        for position, value in zip(pairs[::2], pairs[1::2], strict=True):
+            row[int(position)] = value
+    else:
+        row = _values(line)
+    if len(row) != len(attributes):
+        raise ValueError(f"it has {len(row)} values for {len(attributes)} attributes")
+    return row
+
+
+def _values(text: str) -> list[str]:
+    if "," in text and not re.search("['\"%]", text):
+        return [value.strip() for value in text.split(",")]
+    return _words(text)
+
+
+def _words(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace, lexer.whitespace_split = ", \t", True
+    lexer.commenters, lexer.escapedquotes = "%", "'\""
+    return [word.strip() for word in lexer]

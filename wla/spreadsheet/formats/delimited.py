@@ -1,53 +1,97 @@
 """CSV and TSV text, with any common separator."""
 
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from clevercsv import Detector
+
 from wla.errors import InputError
-from wla.spreadsheet.formats.grid import TOP, Grid, collect, count_names
+from wla.progress import shown
+from wla.spreadsheet.content import TEXT, content_of
+from wla.spreadsheet.formats.grid import Grid
+from wla.spreadsheet.formats.source import MOST_BYTES, SEPARATORS, TOP, Source, check_size
+
+_SAMPLE = 20_000  # Characters.
+_BATCH = 1_000_000
 
 
-def read_delimited(source: str, text: str, wanted: Set[str]) -> Grid:
-    """The rows of `text`. The `wanted` column names help to tell the separator."""
-    if declared := re.match(r'"?sep=(.)"?[\r\n]', text, re.IGNORECASE):
+def read_delimited(source: Source, text: str) -> Grid:
+    """The rows of `text`."""
+    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
-        separator = max("\t;,| ", key=lambda mark: _fit(text[:1_000_000], mark, wanted))
-    return Grid(source, collect(source, _records(source, text, separator)), separator)
-
-
-def _fit(text: str, separator: str, wanted: Set[str]) -> tuple[bool, bool, int]:
-    """How well `separator` makes a table: it frees the wanted names, and gives even rows."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        separator = _separator(text)
     try:
-        rows = [row for row in islice(reader, 2 * TOP) if len(row) > 1]
-    except csv.Error:
-        rows = []
-    named = any(count_names(row[:5000], wanted) for row in rows)
-    even = max(Counter(map(len, rows)).values(), default=0)
-    if separator == " ":  # Titles and names hold spaces too, so this is the last resort.
-        lines = len(text.splitlines()[: 2 * TOP])
-        return named and even > 0.9 * lines, False, even
-    return named, even > 0, even
+        needs_parsing = '"' in text or separator == " "
+        rows = _parsed(source, text, separator) if needs_parsing else _split(text, separator)
+    except csv.Error as error:
+        if separator != "\t":
+            raise InputError(f"{source.name}, {error}") from None
+        rows = _split(text, separator)  # Most programs that write tabs do not quote.
+    lengths = pc.list_value_length(rows).to_numpy()
+    return Grid.of(source, content_of(rows.flatten()), lengths, separator, text.startswith('"'))
 
 
-def _records(source: str, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _separator(text: str) -> str:
+    lines = [line[: _SAMPLE // 10] for line in text[: 50 * _SAMPLE].split("\n", TOP)[:TOP]]
+    sample = "\n".join(lines)[:_SAMPLE]
+    dialect = Detector().detect(sample, delimiters=SEPARATORS)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _split(text: str, separator: str) -> pa.Array:
+    """Each line's cells, where a quotation mark is a character like any other."""
+    lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
+    if '"' in text:  # A cell may still be quoted as a whole. Twice, since neighbours share a tab.
+        for _ in range(2):
+            lines = pc.replace_substring_regex(lines, r'(^|\t)"([^"\t]*)"(\t|$)', r"\1\2\3")
+    return pc.split_pattern(lines, separator)
+
+
+def _parsed(source: Source, text: str, separator: str) -> pa.Array:
+    """Each record's cells. Unlike pandas and Arrow, `csv` leaves uneven rows as they are."""
+    records, size = _records(text, separator), 1 + _BATCH * text.count("\n") // len(text)
+    batches, count = [], 0
+    limit = csv.field_size_limit(MOST_BYTES)
+    try:
+        while batch := list(islice(records, size)):
+            count += len(batch)
+            check_size(source.name, count - TOP, max(map(len, batch)))
+            batches.append(pa.array(batch, pa.list_(TEXT)))
+    finally:
+        csv.field_size_limit(limit)  # It holds for the whole process.
+    return pa.concat_arrays(batches)
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
     # Strict parsing finds a quote left open, which would swallow rows. It also objects to
     # spaces after a closing quote, which are harmless.
     if separator != " " and '" ' in text:
-        text = re.sub(rf'(?<!")" +(?=[{re.escape(separator)}\r\n]|$)', '"', text)
-    lines = io.StringIO(text, newline=None)
-    number = 0
+        text = re.sub(rf'(?<!")" +(?=[{re.escape(separator)}\n]|$)', '"', text)
+    lines = (line[0] for line in re.finditer(".*\n|.+", text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = line = width = 0
     try:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        for number, cells in enumerate(reader, 1):
-            yield number, list(map(str.strip, cells))
+        for cells in shown(reader, "Reading rows"):
+            if reader.line_num > line + 1 and _are_rows(cells, separator, width):
+                raise csv.Error(f"lines {line + 1} to {reader.line_num} would be one row")
+            number, line, width = number + 1, reader.line_num, len(cells) or width
+            yield cells or [""]
     except csv.Error as error:
-        raise InputError(
-            f"{source}, row {number + 1}: a quotation mark is out of place or never closed, "
-            f"or a cell is too long ({error})"
+        raise csv.Error(
+            f"row {number + 1}: a quotation mark is out of place or never closed ({error})"
         ) from None
+
+
+def _are_rows(cells: list[str], separator: str, width: int) -> bool:
+    """Whether the lines of one record are each a whole row, which two stray quotes have joined."""
+    lines = filter(None, separator.join(cells).split("\n"))
+    counts = np.array([line.count(separator) for line in lines])
+    # A text of a few lines may have just so many commas or spaces by chance.
+    enough = 12 if separator in ", " else 2
+    return bool((counts == width - 1).all() and len(counts) > 1 and counts.sum() >= enough)

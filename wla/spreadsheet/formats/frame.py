@@ -1,19 +1,49 @@
-"""A data frame of pandas, polars or Arrow. Its index is no column."""
+"""Tables whose values come typed: data frames, Parquet, Feather, Stata and JSON Lines."""
 
+import hashlib
+import io
+import json
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import feather, parquet
 
 from wla.errors import InputError
 from wla.progress import shown
-from wla.spreadsheet.cells import as_cell, listed
-from wla.spreadsheet.sheet import Cells, Sheet, check_size, filled
+from wla.spreadsheet.cells import as_cell, visible
+from wla.spreadsheet.content import Content, content_of, filled, is_text
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.formats.source import Source, check_size
+from wla.spreadsheet.notes import warn_of_rows
+
+STARTS = _PARQUET, _FEATHER, _STATA = b"PAR1", b"ARROW1", b"<stata_dta>"
 
 
-def read_frame(source: str, native: Any, header: bool) -> Sheet:
-    """Rows are numbered as in the file that saving the frame would give."""
+def load(source: Source, data: bytes) -> Any:
+    """The data frame in a file that begins with one of the `STARTS`."""
     try:
+        if data.startswith(_STATA):
+            return pd.read_stata(io.BytesIO(data))
+        if data.startswith(_FEATHER):
+            return feather.read_table(pa.BufferReader(data))
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        check_size(source.name, file.metadata.num_rows, len(file.schema_arrow))
+        return file.read()
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # Each layer of each library has its own class.
+        cause = " ".join(str(error).split())
+        raise InputError(f"{source.name} is damaged or cut off ({cause})") from error
+
+
+def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> RawSheet:
+    """Rows are numbered as in the file that saving the frame would give. Its index is no column."""
+    try:
+        native = pa.table(native) if isinstance(native, pa.RecordBatch) else native
         frame = nw.from_native(native, eager_only=True)
     except TypeError:
         raise InputError(
@@ -21,33 +51,62 @@ def read_frame(source: str, native: Any, header: bool) -> Sheet:
             f"one first), not {type(native).__name__}"
         ) from None
     except nw.exceptions.DuplicateError as error:
-        raise InputError(f"{source}: {' '.join(str(error).split())}") from None
-    rows, width = frame.shape
-    check_size(source, rows, width, rows * width)
-    columns = [_cells(series) for series in shown(frame.iter_columns(), "Reading columns", width)]
-    names = [as_cell(name if header else j) for j, name in enumerate(frame.columns, 1)]
-    used = np.any([filled(cells) for cells in columns], axis=0)
-    if not used.any():
-        raise InputError(f"{source} is empty")
-    numbers = np.arange(rows) + 1 + header
-    blank = numbers[~used].tolist()
-    warning = f"Left out of {source}, as wholly blank: {listed(blank, 6, 'row {}'.format)}."
-    return Sheet(source, names, columns, numbers).only(used, warning)
+        raise InputError(f"{source.name}: {' '.join(str(error).split())}") from None
+    check_size(source.name, *frame.shape)
+    contents = list(map(_content, frame.iter_columns()))
+    names = [visible(as_cell(name if header else j)) for j, name in enumerate(frame.columns, 1)]
+    used = np.any([filled(content) for content in contents], axis=0) | blanks
+    if not contents or not used.any():
+        raise InputError(f"{source.name} is empty")
+    source = replace(source, sha256=source.sha256 or _checksum(names, contents))
+    numbers = np.arange(len(frame)) + 1 + header
+    blank = dict.fromkeys(numbers[~used].tolist(), "")
+    notes = warn_of_rows(f"Left out of {source.name}, as wholly blank: {{}}.", blank)
+    return RawSheet(source, names, contents, numbers).only(used, notes)
 
 
-def _cells(series: nw.Series) -> Cells:
-    if series.dtype.is_integer() or series.dtype.is_float():
-        numbers = series.to_numpy()
-        if numbers.dtype.kind == "f" and numbers.itemsize < 8:
-            # The decimals that it shows: widened as it is, 0.1 would be 0.10000000149.
-            numbers = numbers.astype(str).astype(float)
-        if numbers.dtype.kind in "fiu" and not np.isinf(numbers).any():
-            return numbers
-    values = series.to_list()
-    if any(isinstance(value, list | dict | np.ndarray) for value in values[:100]):
-        raise InputError(
-            f"the column {series.name!r} holds several values in each cell; "
-            "give each value a column of its own, or drop the column"
-        )
+def _content(series: nw.Series) -> Content:
+    if series.dtype not in (nw.Int128, nw.UInt128, nw.Object, nw.Unknown):
+        try:
+            return content_of(pa.chunked_array([series.to_arrow()]).combine_chunks())
+        except (pa.ArrowException, TypeError, OverflowError):
+            pass  # Arrow has no type for these values.
     gaps = series.is_null().to_list()
-    return ["" if gap else as_cell(value) for value, gap in zip(values, gaps, strict=True)]
+    return content_of([None if gap else v for v, gap in zip(series.to_list(), gaps, strict=True)])
+
+
+def _checksum(names: list[str], contents: list[Content]) -> str:
+    digest = hashlib.sha256(json.dumps(names).encode())
+    for content in contents:
+        if is_text(content):
+            digest.update(json.dumps(content.to_pylist()).encode())
+        else:
+            digest.update(filled(content).tobytes() + content.drop_null().to_numpy().tobytes())
+    return digest.hexdigest()
+
+
+def read_json_lines(source: Source, text: str) -> RawSheet:
+    """One object a line. Rows are numbered by their line, and a key that one lacks is a blank."""
+    lines = {n: line for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    records = []
+    keys: dict[str, Any] = {}
+    for number, line in shown(lines.items(), "Reading rows", len(lines)):
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        whole = len(lines) == 1 and isinstance(record, dict)  # All columns may be in one object.
+        if not isinstance(record, dict) or (
+            whole and {*map(type, record.values())} <= {dict, list}
+        ):
+            raise InputError(
+                f"{source.name} is JSON, but line {number} is not one row as an object; only JSON "
+                "Lines is read, so write one object a line, or save the table as CSV"
+            )
+        records.append(record)
+        keys |= record
+        check_size(source.name, len(lines), len(keys))
+    if not keys:
+        raise InputError(f"{source.name} is empty")
+    contents = [content_of([record.get(key) for record in records]) for key in keys]
+    return RawSheet(source, list(map(visible, keys)), contents, np.array(list(lines)))

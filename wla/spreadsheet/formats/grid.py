@@ -1,151 +1,152 @@
 """Find the table among a file's rows: its header and its data, without titles or units."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from wla.errors import InputError, option
-from wla.progress import shown
-from wla.spreadsheet.cells import counted, fold_name, listed, quoted
-from wla.spreadsheet.formats.header import holds_units, looks_like_data
-from wla.spreadsheet.numbers import quantity
-from wla.spreadsheet.sheet import Cells, Sheet, check_size
+from wla.spreadsheet.cells import as_cell, visible
+from wla.spreadsheet.content import Content, as_text, content_of, filled, matching, repeated
+from wla.spreadsheet.formats.header import descriptions, header_position, looks_like_data
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.formats.source import TOP, Source, check_size
+from wla.spreadsheet.notes import Note, counted, warn_of_rows
 
-TOP = 100  # The header is among this many rows.
-
-
-class Row(NamedTuple):
-    number: int  # As a spreadsheet program shows it.
-    cells: list[str]
+_LOOKED_AT = 500_000  # Cells, in the search for the header of a very wide table.
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The rows of a file or sheet that are not blank."""
+    """Every row of a file or sheet, however long. Row `i` has the number `i + 1`."""
 
-    source: str
-    rows: list[Row]
-    separator: str | None = None  # None in a workbook, whose rows may stop at their last value.
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    source: Source
+    values: Any  # Row after row, then one blank: Arrow text, or an array of a workbook's values.
+    starts: np.ndarray
+    lengths: np.ndarray
+    used: np.ndarray  # The rows that are not blank.
+    separator: str | None  # None in a workbook.
+    quoted: bool  # Whether the file begins with a quotation mark.
+    notes: list[Note] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        values: Any,
+        lengths: np.ndarray,
+        separator: str | None = None,
+        quoted: bool = False,
+    ) -> "Grid":
+        starts = np.cumsum(lengths) - lengths
+        if separator is None:
+            full, values = values != "", np.append(values, "")
+        else:
+            full, values = filled(values), pa.concat_arrays([values, repeated("", 1)])
+        used = np.flatnonzero(np.logical_or.reduceat(full, starts))
+        check_size(source.name, len(used) - 1, int(lengths[used].max(initial=0)))
+        return cls(source, values, starts, lengths, used, separator, quoted)
+
+    def row(self, i: int) -> list[str]:
+        cells = self.values[self.starts[i] : self.starts[i] + self.lengths[i]].tolist()
+        return list(map(as_cell, cells)) if self.separator is None else cells
+
+    def column(self, j: int, rows: np.ndarray) -> Content:
+        places = np.where(j < self.lengths[rows], self.starts[rows] + j, len(self.values) - 1)
+        cells = self.values.take(places)
+        return content_of(cells.tolist()) if self.separator is None else cells
+
+    @cached_property
+    def top(self) -> list[list[str]]:
+        """The first rows that are not blank."""
+        count = min(2 * TOP, _LOOKED_AT // self.lengths[self.used].max(initial=1))
+        return [self.row(i) for i in self.used[:count]]
 
 
-def collect(source: str, rows: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    """Drop the blank rows, stopping as soon as a limit is passed."""
-    kept: list[Row] = []
-    size = 0
-    for number, cells in shown(rows, "Reading rows"):
-        if any(cells):
-            size += len(cells)
-            check_size(source, len(kept), len(cells), size)  # One row is the header.
-            kept.append(Row(number, cells))
-    return kept
-
-
-def count_names(cells: list[str], wanted: Set[str]) -> int:
-    if not any(name[:1] in "-0123456789" for name in wanted):  # Then numbers can be passed over.
-        cells = [cell for cell in cells if cell[:1] not in "-0123456789"]
-    return len(wanted & set(map(fold_name, cells)))
-
-
-def find_sheet(grid: Grid, wanted: Set[str], header: bool, trim: Callable[[Sheet], Sheet]) -> Sheet:
+def find_sheet(
+    grid: Grid, wanted: Set[str], header: bool, trim: Callable[[RawSheet], RawSheet], blanks: bool
+) -> RawSheet:
     """The table in `grid`. Without a `header`, the columns are named 1, 2, 3 and so on.
 
-    `trim` removes the footer, whose rows may be of any length.
+    `trim` removes the footer, whose rows may be of any length. `blanks` keeps rows such as `,,,`.
     """
-    if not grid.rows:
-        raise InputError(f"{grid.source} is empty")
+    if not len(grid.used):
+        raise InputError(f"{grid.source.name} is empty")
     if header:
-        top = _header_position(grid.rows[:TOP], wanted)
-        head, below = grid.rows[top], grid.rows[top + 1 :]
-        sample = [row.cells for row in below[:TOP]]
-        for number, cells in grid.rows[:top]:
-            if looks_like_data(cells, sample) and not looks_like_data(head.cells, sample):
-                raise InputError(
-                    f"{grid.source}, row {number} looks like data, but is above the header (row "
-                    f"{head.number}); move the header to the top, or delete the row"
-                )
-        units = len(below) > 3 and holds_units(f"{grid.source}, row {below[0].number}", sample)
-        data = [row for row in below[units:] if row.cells != head.cells]
-        if not data:
-            raise InputError(f"{grid.source} has no rows below its header (row {head.number})")
+        head, names, data = _below_header(grid, wanted)
     else:
-        widths = Counter(len(row.cells) for row in grid.rows)
-        width = widths.most_common(1)[0][0] if grid.separator else max(widths)
-        head, data = Row(0, [str(j + 1) for j in range(width)]), grid.rows
-
-    warnings = list(grid.warnings)
-    kept = {row.number for row in [head, *data]}
-    if skipped := [row for row in grid.rows if row.number not in kept]:
-        rows = listed(skipped, 6, lambda r: f"row {r.number} ({quoted(max(r.cells, key=bool))})")
-        warnings.append(f"Skipped as titles, units or repeated headers: {rows}.")
-    names = ["", *head.cells] if grid.separator and _has_row_names(head, data) else head.cells
-    columns: list[Cells] = list(
-        map(list, zip_longest(names, *(row.cells for row in data), fillvalue=""))
+        head, data = -1, grid.used
+        names = [str(j + 1) for j in range(np.bincount(grid.lengths[data]).argmax())]
+    skipped = np.setdiff1d(grid.used, np.append(data, head), assume_unique=True)
+    notes = grid.notes + warn_of_rows(
+        "Skipped as titles, units or repeated headers: {}.",
+        {i + 1: max(grid.row(i), key=bool) for i in skipped},
     )
-    padded = [column.pop(0) for column in columns if isinstance(column, list)]
-    numbers = np.array([row.number for row in data])
-    sheet = Sheet(grid.source, padded, columns, numbers, grid.separator, {}, grid.notes, warnings)
-    sheet = trim(sheet)
+    if blanks:
+        rows = np.flatnonzero(grid.lengths > 1)
+        data = np.union1d(data, np.setdiff1d(rows[rows > head], skipped))
+    if header and _has_row_names(grid, names, data):
+        names = ["", *names]
+    width = max(len(names), grid.lengths[data].max())
+    padded = [*map(visible, names), *[""] * (width - len(names))]
+    contents = [grid.column(j, data) for j in range(width)]
+    sheet = trim(RawSheet(grid.source, padded, contents, data + 1, grid.separator, notes=notes))
     if grid.separator is not None:
-        kept = set(sheet.rows.tolist())
-        _check_even(grid, Row(head.number, names), [row for row in data if row.number in kept])
+        _check_even(sheet, grid.lengths[sheet.numbers - 1], names, head + 1)
     return sheet
 
 
-def _header_position(rows: list[Row], wanted: Set[str]) -> int:
-    """The first of the fullest rows, among those with the most wanted names."""
-    left = min(next(j for j, cell in enumerate(row.cells) if cell) for row in rows)
-    filled = [sum(map(bool, row.cells[left + 1 :])) for row in rows]  # An index has no name.
-    usual = sorted(filled)[len(filled) // 2]
-    named = [count_names(row.cells, wanted) for row in rows]
-
-    def fit(i: int) -> tuple[int, int, bool]:
-        cells = rows[i].cells
-        grouped = named[i] > 0 and len(set(cells)) <= len(cells) / 2  # Group names repeat.
-        return named[i], min(filled[i], usual), not grouped
-
-    best = max(range(len(rows)), key=fit)
-    # A class may share its column's name, and its row be fuller than a header with blanks.
-    if numbers := [j for j, cell in enumerate(rows[best].cells) if quantity(cell)]:
-        for i in range(best):
-            wide = len(rows[i].cells) > max(numbers) and 2 * filled[i] >= usual
-            if named[i] == named[best] and filled[i] and wide:
-                return i
-    return best
-
-
-def _has_row_names(header: Row, data: list[Row]) -> bool:
-    """R numbers the rows and gives that column no header cell."""
-    width = len(header.cells) + 1
-    numbered = (len(cells) == width and cells[0] == str(i) for i, (_, cells) in enumerate(data, 1))
-    return all(numbered) and any(row.cells[-1] for row in data)
-
-
-def _check_even(grid: Grid, header: Row, data: list[Row]) -> None:
-    """In a row of another length, cells may stand under the wrong names."""
-    names = header.cells
-    named = max(j for j, name in enumerate(names) if name) + 1
-    lengths = Counter(len(row.cells) for row in data)
-    allowed = (named, len(names), max(lengths.most_common(1)[0][0], named))
-    # Cells under no name are a column if all rows have them. In one row they are a spill.
-    last = len(names) if lengths.keys() == {len(names)} else named
-    for number, cells in data:
-        if len(cells) not in allowed or any(cells[last:]):
-            fix = (
-                f"put quotes around any value that holds {grid.separator!r}"
-                if len(cells) > named
-                else "write every separator, even before an empty cell"
-            )
-            others = (
-                f"the header (row {header.number}) has {named}"
-                if header.number
-                else f"most rows have {named}, and {option('header', False)} skips no title"
-            )
+def _below_header(grid: Grid, wanted: Set[str]) -> tuple[int, list[str], np.ndarray]:
+    """The header's position and cells, and the positions of the rows of data."""
+    name, top = grid.source.name, header_position(grid.top[:TOP], wanted)
+    head, names, sample = grid.used[top], grid.top[top], grid.top[top + 1 :][:TOP]
+    for i, cells in zip(grid.used, grid.top[:top], strict=False):
+        if looks_like_data(cells, sample) and not looks_like_data(names, sample):
             raise InputError(
-                f"{grid.source}, row {number}: {counted(len(cells), 'cell')}, but {others}; {fix}"
+                f"{name}, row {i + 1} looks like data, but is above the header (row {head + 1}); "
+                "move the header to the top, or delete the row"
             )
+    below = grid.used[top + 1 :]
+    below = below[descriptions([f"{name}, row {i + 1}" for i in below[:TOP]], sample) :]
+    j = next(j for j, cell in enumerate(names) if cell) if any(names) else 0
+    alike = below[np.asarray(pc.equal(as_text(grid.column(j, below)), names[j]))]
+    data = np.setdiff1d(below, [i for i in alike if grid.row(i) == names], assume_unique=True)
+    if not len(data):
+        raise InputError(f"{name} has no rows below its header (row {head + 1})")
+    return head, names, data
+
+
+def _has_row_names(grid: Grid, names: list[str], data: np.ndarray) -> bool:
+    """R begins each row with its name, and gives that column no header cell."""
+    if grid.separator is None or (grid.lengths[data] != len(names) + 1).any():
+        return False
+    first = grid.column(0, data)
+    as_r_writes = grid.quoted or grid.separator in " \t" or matching(first, r"\d+").all()
+    last = filled(grid.column(len(names), data))
+    return bool(as_r_writes and len(pc.unique(first)) == len(first) and last.any())
+
+
+def _check_even(sheet: RawSheet, lengths: np.ndarray, names: list[str], header: int) -> None:
+    """In a row of another length, cells may stand under the wrong names."""
+    named = max((j + 1 for j, name in enumerate(names) if name), default=0)
+    wrong = ~np.isin(lengths, [named, len(names), max(int(np.bincount(lengths).argmax()), named)])
+    # Cells under no name are a column if all rows have them. In one row they are a spill.
+    for content in sheet.contents[len(names) if (lengths == len(names)).all() else named :]:
+        wrong |= filled(content)
+    if not wrong.any():
+        return
+    i = wrong.argmax()
+    fix = "write every separator, even before an empty cell"
+    if lengths[i] > named:
+        fix = f"put quotes around any value that holds {sheet.separator!r}"
+    others = f"the header (row {header}) has {named}"
+    if not header:
+        others = f"most rows have {named}, and {option('header', False)} skips no title"
+    raise InputError(
+        f"{sheet.source.name}, row {sheet.numbers[i]}: {counted(lengths[i], 'cell')}, but "
+        f"{others}; {fix}"
+    )

@@ -1,11 +1,14 @@
 """Tell data from names and units at the top of a file, and ask when it could be either."""
 
 import re
+from collections.abc import Set
 
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import fold, fold_name, is_gap_among_numbers, listed, quoted
+from wla.spreadsheet.cells import fold, fold_name, is_gap_among_numbers
+from wla.spreadsheet.content import filled, texts
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.notes import listed, quoted
 from wla.spreadsheet.numbers import all_numbers, quantity
-from wla.spreadsheet.sheet import Sheet, texts
 
 _UNIT = re.compile(
     r"(in )?(.*[%‰°$€£¥₹^].*|(?!n/).+/.+|[kmμncdh]?(m[23]?|g|l|s|mol|pa|hz|[vwj]|cal|bar)"
@@ -14,11 +17,50 @@ _UNIT = re.compile(
 )
 
 
-def holds_units(where: str, rows: list[list[str]]) -> bool:
-    """Whether the first row holds units. Other words in place of every number are in doubt."""
-    first, *rest = rows
-    if any(map(quantity, first)):
-        return False
+def count_names(cells: list[str], wanted: Set[str]) -> int:
+    if not any(name[:1] in "-0123456789" for name in wanted):  # Then numbers can be passed over.
+        cells = [cell for cell in cells if cell[:1] not in "-0123456789"]
+    return len(wanted & set(map(fold_name, cells)))
+
+
+def header_position(rows: list[list[str]], wanted: Set[str]) -> int:
+    """The first of the fullest rows, among those with the most wanted names."""
+    left = min(next((j for j, cell in enumerate(row) if cell), 0) for row in rows)
+    full = [sum(map(bool, row[left + 1 :])) for row in rows]  # An index has no name,
+    full[0] += set(map(len, rows[1:])) == {len(rows[0]) + 1}  # and in R's files no cell.
+    usual = sorted(full)[len(full) // 2]
+    named = [count_names(row, wanted) for row in rows]
+
+    def fit(i: int) -> tuple[int, int, bool]:
+        grouped = named[i] > 0 and len(set(rows[i])) <= len(rows[i]) / 2  # Group names repeat.
+        return named[i], min(full[i], usual), not grouped
+
+    best = max(range(len(rows)), key=fit)
+    # A class may share its column's name, and its row be fuller than a header with blanks.
+    if best and (numbers := [j for j, cell in enumerate(rows[best]) if quantity(cell)]):
+        for i in range(best):
+            wide = len(rows[i]) > max(numbers) and 2 * full[i] >= usual
+            if named[i] == named[best] and full[i] and wide:
+                return i
+    return best
+
+
+def descriptions(places: list[str], rows: list[list[str]]) -> int:
+    """How many of the `rows` below the header describe the columns: units, or a survey's keys."""
+    for i, row in enumerate(rows[:2]):
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):  # Qualtrics.
+            return i + 1
+    wordy = 0
+    while wordy < min(3, len(rows) - 3) and not any(map(quantity, rows[wordy])):
+        wordy += 1
+    count = 0
+    while count < wordy and _holds_units(places[count], rows[count], rows[wordy:]):
+        count += 1
+    return count
+
+
+def _holds_units(where: str, first: list[str], rest: list[list[str]]) -> bool:
+    """Whether the `first` row holds units. Other words in place of every number are in doubt."""
     only_dashes = not "".join(first).strip("-:")  # They may stand for "no unit".
     words, texts_too = [], False
     for j, cell in enumerate(map(fold, first)):
@@ -26,7 +68,8 @@ def holds_units(where: str, rows: list[list[str]]) -> bool:
             continue
         if cell in (below := _column(rest, j)):
             return False
-        if all_numbers(below):
+        question = cell.endswith("?") and 4 * len(below) <= len(rest)  # Above a few answers.
+        if all_numbers(below) or (question and not any(each.endswith("?") for each in below)):
             words.append(cell)
         else:
             texts_too = True
@@ -35,7 +78,7 @@ def holds_units(where: str, rows: list[list[str]]) -> bool:
     units = [word for word in words if word in bracketed or _UNIT.fullmatch(word.strip("()[]"))]
     if 2 * len(units) < len(words):
         raise InputError(
-            f"{where} has words such as {quoted(words[0])} in place of numbers; delete it if it "
+            f"{where} has words such as {quoted(words[0])} in place of values; delete it if it "
             "describes the columns, or write NA in those cells if it is data"
         )
     return bool(words)
@@ -58,30 +101,32 @@ def _column(rows: list[list[str]], j: int) -> set[str]:
     return {fold(cells[j]) for cells in rows if j < len(cells)}
 
 
-def check_header(sheet: Sheet, label: str | None) -> None:
+def check_header(sheet: RawSheet, label: str) -> None:
     """Refuse names that read like one more row. `label` is a column's name or number."""
     names = [name for name in sheet.names if name]
     if _is_missing(sheet, label) and not _are_numbered(names):
         raise InputError(
-            f"{sheet.source}: the header row seems to be missing, since {listed(names, 4)} looks "
-            f"like data; add one, or give {option('header', False)} and a column's number as "
+            f"{sheet.source.name}: the header row seems to be missing, since {listed(names, 4)} "
+            f"looks like data; add one, or give {option('header', False)} and a column's number as "
             f"{option('label')}"
         )
 
 
-def _is_missing(sheet: Sheet, label: str | None) -> bool:
+def _is_missing(sheet: RawSheet, label: str) -> bool:
     def is_a_cell(j: int) -> bool:
         name = fold(sheet.names[j])
-        return is_gap_among_numbers(name) or name in map(fold, set(texts(sheet.columns[j])))
+        return is_gap_among_numbers(name) or name in map(
+            fold, texts(sheet.contents[j].unique()[:1000])
+        )
 
-    used = sheet.in_use()
+    used = [j for j, name in enumerate(sheet.names) if name or filled(sheet.contents[j]).any()]
     named = [j for j in used if label and fold_name(sheet.names[j]) == fold_name(label)]
     numbered = [j for j in used if str(j + 1) == label] if label else used[-1:]
     if (target := named or numbered) and not is_a_cell(target[0]):
         return False
     fits = []
     for j in used:
-        numeric = all_numbers(texts(sheet.columns[j][:100]))
+        numeric = all_numbers(texts(sheet.contents[j][:100]))
         fits.append(bool(numeric and quantity(sheet.names[j])) or is_a_cell(j))
         if numeric and not fits[-1]:  # A word above numbers is a name.
             return False

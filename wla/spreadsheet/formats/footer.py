@@ -5,17 +5,19 @@ data, and the user is asked about one that might be either.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import counted, fold, is_gap_among_numbers, listed, quoted
+from wla.spreadsheet.cells import fold, is_gap_among_numbers
+from wla.spreadsheet.content import as_text, filled, texts
+from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.notes import counted, quoted, warn_of_rows
 from wla.spreadsheet.numbers import all_numbers, choose, quantity, read_numbers
-from wla.spreadsheet.sheet import Sheet, filled, texts
 
 FOOT = 20  # Only this many last rows are looked at.
 COINCIDENCE = 1e-3  # A row of means is skipped if data would match them less often than this.
@@ -28,21 +30,21 @@ _REMARK = re.compile(r"[#*] |(source|notes?)\s*:|\(?\d+ rows")
 Verdict = Literal["data", "lookalike", "doubt", "footer"]  # A lookalike is kept, with a warning.
 
 
-def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sheet:
+def without_footer(sheet: RawSheet, footer: int | None, second: bool = False) -> RawSheet:
     """`sheet` without its last `footer` rows: by default, without those that are plainly no data.
 
     A count above 0 is about the first table, not a `second` one of working rows.
     """
     footer = None if second and footer else footer
-    size = len(sheet.rows)
+    name, size = sheet.source.name, len(sheet.numbers)
     if footer is not None and footer >= size:
-        raise InputError(f"{option('footer', footer)} leaves none of {sheet.source}'s {size} rows")
+        raise InputError(f"{option('footer', footer)} leaves none of {name}'s {size} rows")
     foot = _Foot(sheet, kept=np.arange(size) < size - (footer or 0))
     judged = range(max(1, size - FOOT), size) if footer is None else ()
     verdicts = {i: foot.judge(i) for i in judged}
 
-    def rows(positions: list[int]) -> str:
-        return listed(positions, 6, lambda i: f"row {sheet.rows[i]} ({quoted(foot.row(i)[0][1])})")
+    def rows(positions: list[int]) -> dict[int, str]:
+        return {sheet.numbers[i]: foot.first_cell(i) for i in positions}
 
     # Data below a row shows that the table had not ended there.
     end = max((i for i in verdicts if verdicts[i] in ("data", "lookalike")), default=0)
@@ -50,34 +52,40 @@ def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sh
         count = sum(i > end for i in verdicts)
         skip = f" or skip the last {counted(count, 'row')} with {option('footer', count)}"
         raise InputError(
-            f"{sheet.source}, {rows(doubts[:1])} may be data, or a total or remark; if it is "
+            f"{name}, row {sheet.numbers[doubts[0]]} ({quoted(foot.first_cell(doubts[0]))}) may be "
+            "data, or a total or remark; if it is "
             f"data give {option('footer', 0)}, and otherwise delete it{'' if second else skip}"
         )
-    if alike := [i for i in verdicts if verdicts[i] in ("lookalike", "doubt")]:
-        warning = f"Kept as data: {rows(alike)}. Delete any that is a total or a remark."
-        sheet = replace(
-            sheet, warnings=[*sheet.warnings, warning], doubted=frozenset(map(sheet.place, alike))
-        )
+    alike = [i for i in verdicts if verdicts[i] in ("lookalike", "doubt")]
     skipped = np.flatnonzero(~foot.kept).tolist()
-    return sheet.only(foot.kept, f"Skipped as totals or remarks: {rows(skipped)}.")
+    notes = warn_of_rows("Kept as data: {}. Delete any that is a total or a remark.", rows(alike))
+    notes += warn_of_rows("Skipped as totals or remarks: {}.", rows(skipped))
+    doubted = [int(foot.kept[:i].sum()) for i in alike]
+    return replace(sheet.only(foot.kept, notes), doubted=doubted)
 
 
 class _Foot:
     """Judges the last rows, from the top down, each against the kept rows above it."""
 
-    def __init__(self, sheet: Sheet, kept: np.ndarray) -> None:
+    def __init__(self, sheet: RawSheet, kept: np.ndarray) -> None:
         self.sheet, self.kept = sheet, kept
+        self.start = min(max(0, len(kept) - FOOT), int(kept.sum()))
+        self._last = [texts(content[self.start :]) for content in sheet.contents]
         self._numbers: dict[int, np.ndarray] = {}
 
     def row(self, i: int) -> list[tuple[int, str]]:
         """The column and text of each cell that is not blank."""
-        cells = (texts(column[i : i + 1])[0] for column in self.sheet.columns)
+        cells = (column[i - self.start] for column in self._last)
         return [(j, cell) for j, cell in enumerate(cells) if cell]
 
+    def first_cell(self, i: int) -> str:
+        return next((cell for _, cell in self.row(i)), "")
+
     def judge(self, i: int) -> Verdict:
-        row = self.row(i)
+        if not (row := self.row(i)):
+            return "data"
         self.above = self.kept & (np.arange(len(self.kept)) < i)
-        steps = np.diff(self.sheet.rows[: i + 1])
+        steps = np.diff(self.sheet.numbers[: i + 1])
         self.set_off = bool(steps[-1] > (steps[:-1].min() if i > 1 else 1))  # By a blank row.
         lone = len(row) == 1 and quantity(row[0][1]) is None
         verdict = self._remark(*row[0]) if lone else self._summary(i, row)
@@ -119,9 +127,9 @@ class _Foot:
             if quantity(cell) is None:
                 return "data"
             found = [_Match(cell, each[i], each[self.above]) for each in self._readings(j)]
-            best = max(found, key=lambda match: (match.is_sum, match.is_statistic))
-            if not (word or best.is_sum):
+            if not (word or any(match.is_sum for match in found)):
                 return "data"
+            best = max(found, key=lambda match: (match.is_sum, match.is_statistic))
             computed &= best.is_statistic
             towering |= best.towers
             chance *= best.chance
@@ -144,14 +152,14 @@ class _Foot:
 
     @cached_property
     def _filled(self) -> np.ndarray:
-        return np.array([filled(cells) for cells in self.sheet.columns])
+        return np.array([filled(cells) for cells in self.sheet.contents])
 
     def _texts(self, j: int) -> set[str]:
-        return set(compress(texts(self.sheet.columns[j]), self.above)) - {""}
+        return set(as_text(self.sheet.contents[j].filter(self.above).unique()).to_pylist()) - {""}
 
     def _readings(self, j: int) -> np.ndarray:
         if j not in self._numbers:
-            both, _ = read_numbers(self.sheet.columns[j], None)
+            both, _ = read_numbers(self.sheet.contents[j])
             self._numbers[j] = np.array([choose(both, "point"), choose(both, "comma")])
         return self._numbers[j]
 
@@ -160,19 +168,33 @@ class _Match:
     """How a cell's `value` compares with the numbers above it, to the digits that it shows."""
 
     def __init__(self, cell: str, value: float, above: np.ndarray) -> None:
-        self.is_sum = self.is_statistic = self.towers = False
-        self.chance = 1.0  # About how often data would match the sum, mean or count like this.
-        above = above[~np.isnan(above)]
-        if len(above) < 2:
-            return
+        self.value, self.above = value, above[~np.isnan(above)]
         decimals = re.search(r"[.,](\d+)\D*$", cell)
-        step = max(10.0 ** -len(decimals[1]) if decimals else 1, 1e-12 * abs(value))
+        self.step = max(10.0 ** -len(decimals[1]) if decimals else 1, 1e-12 * abs(value))
+        self.is_sum = self._equals(np.sum)
+
+    def _equals(self, *statistics: Callable[[np.ndarray], Any]) -> bool:
         with np.errstate(all="ignore"):
-            spread = above.std(ddof=1)
-            telling = [above.sum(), above.mean(), len(above)]
-            others = [np.median(above), above.min(), above.max(), spread]
-            equal = np.abs(np.array(telling + others) - value) <= step * 0.5001
-        self.is_sum, self.is_statistic = bool(equal[0]), bool(equal.any())
-        self.towers = bool(np.count_nonzero(above) > 4 and abs(value) / 2 > np.abs(above).max())
-        if equal[: len(telling)].any() and value not in above and spread > step:
-            self.chance = step / spread
+            errors = (abs(statistic(self.above) - self.value) for statistic in statistics)
+            return len(self.above) > 1 and any(error <= self.step * 0.5001 for error in errors)
+
+    @cached_property
+    def is_statistic(self) -> bool:
+        return self._equals(np.sum, np.mean, len, np.median, np.min, np.max, _spread)
+
+    @property
+    def towers(self) -> bool:
+        sizes = np.abs(self.above)
+        return bool(np.count_nonzero(sizes) > 4 and abs(self.value) / 2 > sizes.max())
+
+    @property
+    def chance(self) -> float:
+        """About how often data would match the sum, mean or count like this."""
+        if not self._equals(np.sum, np.mean, len) or self.value in self.above:
+            return 1.0
+        return self.step / max(self.step, _spread(self.above))
+
+
+def _spread(numbers: np.ndarray) -> float:
+    with np.errstate(all="ignore"):
+        return numbers.std(ddof=1)

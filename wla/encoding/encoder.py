@@ -1,0 +1,153 @@
+"""The treatments of all columns: fitted on some rows, and applied to any."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from wla.encoding.indicators import Indicators
+from wla.encoding.scaling import Scaling
+from wla.encoding.treatment import Treatment
+from wla.encoding.words import Words
+from wla.errors import InputError, option
+from wla.progress import shown
+from wla.spreadsheet import Column, Kind, Note, Reading, kind_of, listed, quoted, read_sheet
+from wla.spreadsheet.cells import fold_name
+from wla.spreadsheet.sheet import check_flat
+
+MOST_COORDINATES = 250_000_000
+_LEFT_OUT = {
+    Kind.UNNAMED: "a column without a name is taken for an index",
+    Kind.EMPTY: "it is empty",
+    Kind.CONSTANT: "it is constant",
+    Kind.DATES: "it holds dates or times",
+    Kind.IDENTIFIER: "it looks like an identifier",
+    Kind.RUNNING: "it looks like an identifier, since it numbers the rows",
+}
+
+
+@dataclass(frozen=True)
+class Encoder:
+    treatments: list[Treatment]  # One for each column, in the order given.
+    order: list[int]  # Of those in use, among the coordinates.
+    marks: list[str | None]  # Each column's decimal mark.
+    reading: Reading
+
+    @classmethod
+    def fit(
+        cls, columns: Sequence[Column], rows: np.ndarray | None = None, keep: Collection[str] = ()
+    ) -> "Encoder":
+        """Decide each column's treatment from `rows` alone: a mask or positions, by default all.
+
+        Columns named in `keep` are used even if they look like identifiers or dates.
+        """
+        if rows is not None:  # Whether a second file came along must have no say either.
+            columns = [replace(column.take(rows), files=1) for column in columns]
+        steps = shown(columns, "Preparing columns", len(columns))
+        treatments = [_treatment(column, column.name in keep) for column in steps]
+        copies = Counter(fold_name(column.name) for column in columns)
+
+        def key(j: int) -> tuple[str, list[str]]:
+            """So that moving a column changes nothing, not even by rounding."""
+            name = fold_name(columns[j].name)
+            return name, sorted(columns[j].cells) if copies[name] > 1 else []
+
+        order = sorted((j for j, each in enumerate(treatments) if each.used), key=key)
+        reading = columns[0].reading if columns else Reading()
+        return cls(treatments, order, [column.mark for column in columns], reading)
+
+    @property
+    def used(self) -> bool:
+        return bool(self.order)
+
+    @property
+    def notes(self) -> list[Note]:
+        """One warning for each kind of change to the cells, however many columns it touches."""
+        counts, written = defaultdict(list), defaultdict(list)
+        for each in self.treatments:
+            for change, (count, cells) in each.changes.items():
+                counts[change].append(f"{quoted(each.name)} ({count:,})")
+                if cells:
+                    written[change].append(f"{listed(cells, 4)} in {quoted(each.name)}")
+        details = {change: listed(places, 6, str) for change, places in written.items()}
+        return [
+            Note(
+                f"{change}: {listed(places, 6, str)}.",
+                f"They are written {details[change]}." if change in details else "",
+                warning=True,
+            )
+            for change, places in counts.items()
+        ]
+
+    def transform(self, columns: Sequence[Column]) -> Any:
+        """The coordinates of these `columns`, which are matched to the fitted ones by name.
+
+        They are an array, or a CSR matrix if words are among them. With no column in use, every
+        row is the same point.
+        """
+        pairs, size = self._paired(columns), len(columns[0])
+        words = [each.apply(column) for each, column in pairs if each.kind is Kind.WORDS]
+        pairs = [(each, column) for each, column in pairs if each.kind is not Kind.WORDS]
+        width = sum(each.width for each, _ in pairs)
+        check_coordinates(size, width)
+        X, start = np.zeros((size, width if self.used else 1)), 0
+        for each, column in pairs:
+            X[:, start : start + each.width] = each.apply(column)
+            start += each.width
+        return sparse.hstack([sparse.csr_matrix(X), *words], format="csr") if words else X
+
+    def transform_table(self, source: Any) -> Any:
+        """The coordinates of every row of a new data frame or file."""
+        names = [self.treatments[j].name for j in self.order]
+        reading = replace(self.reading, footer=0, sheet=None, working_sheet=None)
+        return self.transform(read_sheet(source, names, reading, every_row=True).columns)
+
+    def category_codes(self, columns: Sequence[Column]) -> list[np.ndarray | None]:
+        """For each column in use, each row's category, if the column can be read that way."""
+        return [each.codes(column) for each, column in self._paired(columns)]
+
+    def _paired(self, columns: Sequence[Column]) -> list[tuple[Treatment, Column]]:
+        exact, alike = defaultdict(list), defaultdict(list)
+        for column in columns:
+            exact[column.name].append(column)
+            alike[fold_name(column.name)].append(column)
+        found = {}
+        for j, each in enumerate(self.treatments):  # Columns that share a name go by their order.
+            if same := exact[each.name] or alike[fold_name(each.name)]:
+                found[j] = same.pop(0)
+        if absent := [self.treatments[j].name for j in self.order if j not in found]:
+            raise InputError(
+                f"the table has no column {listed(absent)}, which the model uses; its columns are "
+                f"{listed([column.name for column in columns])}"
+            )
+        return [(self.treatments[j], self._as_fitted(found[j], self.marks[j])) for j in self.order]
+
+    def _as_fitted(self, column: Column, mark: str | None) -> Column:
+        check_flat(column)
+        if column.doubt and mark is None:
+            raise InputError(column.doubt)
+        if column.reading.missing == self.reading.missing and mark in (None, column.mark):
+            return column
+        return Column.of(column.name, column.content, self.reading, mark or column.mark)
+
+
+def check_coordinates(rows: int, width: int) -> None:
+    if rows * width > MOST_COORDINATES:
+        raise InputError(
+            f"the table has more than {MOST_COORDINATES:,} values as coordinates, which is the "
+            f"limit; leave out some text columns with {option('ignore')}"
+        )
+
+
+def _treatment(column: Column, keep: bool) -> Treatment:
+    match kind := kind_of(column, keep):
+        case Kind.NUMBERS:
+            return Scaling.fit(column, keep)
+        case Kind.CATEGORIES:
+            return Indicators.fit(column)
+        case Kind.WORDS:
+            return Words.fit(column)
+    return Treatment(name=column.name, kind=kind, text=f"left out: {_LEFT_OUT[kind]}")
