@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from wla.app.run import run_study
     from wla.auditing import audit
     from wla.bound import Bound, worst_likely_bound
-    from wla.certificate.certificate import Certificate
-    from wla.certificate.certify import certify
+    from wla.certificate.certificate import Certificate, certify
     from wla.check import check_filter
+    from wla.drawing.blank import draw
     from wla.transductive.counts import FalseAlarms, Missed
     from wla.trees import combine_bounds, holdout_bound, tree_bounds
 
@@ -23,9 +23,10 @@ _HOMES = {
     "FalseAlarms": "wla.transductive.counts",
     "Missed": "wla.transductive.counts",
     "audit": "wla.auditing",
-    "certify": "wla.certificate.certify",
+    "certify": "wla.certificate.certificate",
     "check_filter": "wla.check",
     "combine_bounds": "wla.trees",
+    "draw": "wla.drawing.blank",
     "holdout_bound": "wla.trees",
     "run_study": "wla.app.run",
     "tree_bounds": "wla.trees",
@@ -42,6 +43,7 @@ __all__ = [
     "certify",
     "check_filter",
     "combine_bounds",
+    "draw",
     "filters",
     "holdout_bound",
     "run_study",

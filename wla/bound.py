@@ -194,6 +194,15 @@ def searched(
         yield rule, chosen, search, search.run(rule, budget, assign)
 
 
+def prepared(
+    problem: Problem, filter: Filter, delta: float, rng: np.random.Generator
+) -> tuple[Filter, Search]:
+    """The filter that does the work at this delta, and its search."""
+    chosen = filter._resolve(problem, delta, MAX_FITS)
+    _check_serves(chosen, problem, MAX_FITS)
+    return chosen, chosen._prepare(problem, rng)
+
+
 def rule_of(delta: Any, ties: Any, key: int) -> Rule:
     if not isinstance(ties, str) or ties not in TIES:
         raise InputError(f"ties must be one of {', '.join(TIES)}, not {ties!r}")
@@ -218,7 +227,7 @@ def bound_of(
         exact=found.exact,
         delta=delta,
         filter=filter,
-        note=_note(found, search, delta),
+        note=note_on(found, search, delta),
         empty=found.errors < 0,
         count=count,
         review=found.review,
@@ -256,7 +265,7 @@ def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
         log.info(need)
 
 
-def _note(found: Found, search: Search, delta: float) -> str:
+def note_on(found: Found, search: Search, delta: float) -> str:
     if found.errors < 0:
         return (
             "No guess at the working labels is likely. That happens by chance at most delta of "

@@ -1,7 +1,9 @@
 """Writing a file so that a reader sees all of it or none."""
 
+import errno
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,21 +14,47 @@ def atomic(path: Path) -> Iterator[Path]:
     """A temporary path that replaces `path` on success and is removed on failure.
 
     It is hidden, lies beside `path` because a rename cannot cross file systems, and keeps the
-    suffix, from which many writers choose their format.
+    suffix, from which many writers choose their format. A file that is replaced keeps its
+    permissions and its links.
     """
-    temporary = path.with_name(f".partial-{secrets.token_hex(6)}{path.suffix}")
+    check_writable(path)
+    suffix, path = path.suffix, path.resolve()
+    temporary = path.with_name(f".partial-{secrets.token_hex(6)}{suffix}")
+    old = path.stat() if path.exists() else None
     try:
+        if old is not None:  # First, so that a private file's new content is never open to others.
+            temporary.touch(0o600)
         yield temporary
         # A full disk or a power cut must not leave the new name on an incomplete file.
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        temporary.replace(path)
+        if old is None:
+            temporary.replace(path)
+        elif old.st_nlink == 1 and _owner(temporary.stat()) == _owner(old):
+            shutil.copymode(path, temporary)
+            temporary.replace(path)
+        else:  # A new file could not have its other names, or its owner.
+            shutil.copyfile(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write `text` atomically, as the same UTF-8 bytes on every platform."""
+def _owner(status: os.stat_result) -> tuple[int, int]:
+    return status.st_uid, status.st_gid
+
+
+def check_writable(path: Path) -> None:
+    """A rename would get past a file's protection, and so would the superuser."""
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is write-protected", str(path))
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic(path) as temporary:
-        temporary.write_bytes(text.encode())
+        temporary.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write `text` as the same UTF-8 bytes on every platform."""
+    write_bytes(path, text.encode())

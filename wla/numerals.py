@@ -4,6 +4,9 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
+
+from wla.errors import InputError, option
 
 _PERCENTAGE = re.compile(r"\s*(\d{1,3}(?:[.,]\d{1,9})?)\s*%\s*")
 
@@ -29,6 +32,19 @@ def read_percentage(text: object) -> Fraction | None:
     """The fraction that a text such as "5%" stands for, if it is one."""
     found = _PERCENTAGE.fullmatch(text) if isinstance(text, str) else None
     return found and Fraction(found[1].replace(",", ".")) / 100
+
+
+def read_target(target: object) -> Fraction:
+    """The share of wrong labels that is allowed, from "5%" or 0.05."""
+    share = read_percentage(target)
+    if share is None and isinstance(target, str | Real) and not isinstance(target, bool):
+        decimal = re.fullmatch(r"\s*\d*\.?\d+(e-\d\d?)?\s*", str(target))
+        share = Fraction(str(target)) if decimal else None
+    if share is None or share >= 1:
+        raise InputError(
+            f"{option('target')} must be a share below 100%, such as '5%' or 0.05, not {target!r}"
+        )
+    return share
 
 
 def _percent(fraction: Decimal) -> str:

@@ -1,5 +1,9 @@
-"""From a user's table to a bound that they can act on.
+"""From a user's table to a bound that they can act on. Each step takes the one before it.
 
-`certify` reads the table and gathers `Findings`. A `Certificate` shows them: `wording` has the
-sentences, `record` sets them out, and `terminal`, `page` and `output` give them a format.
+options      checked once
+layout       the table's rows by role, in an order and with a generator that `chance` fixes
+check        refuses labels that are no random draw (`randomness`), or are in a column (`leaks`)
+statements   plain records, on the working rows (`batch`) and on future rows (`future`)
+document     the statements in words (`wording`), with their assumptions, figures and notes
+forms        `terminal`, `record` (JSON) and `writers` (files); `listing` has their rows
 """

@@ -1,84 +1,129 @@
-"""The result of `wla.certify`, in each of its forms."""
+"""`wla.certify`, and the certificate that it returns."""
 
 import os
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from wla.certificate import output, terminal, wording
-from wla.certificate.findings import Findings
-from wla.certificate.true_error import TREE_BOUND, Tested
+import numpy as np
+
+from wla.certificate import record, terminal, writers
+from wla.certificate.findings import Findings, find
+from wla.certificate.model import Model, model_of, posed
+from wla.certificate.options import Options
+
+File = str | os.PathLike[str]
 
 
 class Certificate:
     """Predictions for a table's unlabelled rows, and a bound on their errors.
 
-    `str` gives a summary with the first predictions, and a notebook shows the same as a page.
+    `str` gives a summary, and a notebook shows the same as a page. The attributes are the fields
+    of `to_dict`, and None where nothing was asked. `true_error` is the bound itself.
     """
 
-    def __init__(self, findings: Findings) -> None:
-        self._findings = findings
+    def __init__(self, findings: Findings, inputs: Sequence[Path]) -> None:
+        self._findings, self._inputs = findings, inputs
+        fields = self.to_dict()
+        future = fields.get("true_error", {})
+        self.errors: int | None = fields["errors"]
+        self.rate: float | None = fields["rate"]
+        self.delta: float = fields["delta"]
+        self.seed: int = fields["seed"]
+        self.predictions: list[str] = fields["predictions"]
+        self.rows: list[int] = fields["rows"]
+        self.warnings: list[str] = fields["warnings"]
+        self.review: list[int] | None = fields.get("review")
+        self.slices: list[dict[str, Any]] | None = fields.get("slices")
+        self.missed: int | None = fields.get("missed")
+        self.false_alarms: int | None = fields.get("false_alarms")
+        self.precision: float | None = fields.get("precision")
+        self.recall: float | None = fields.get("recall")
+        self.true_error: float | None = future.get("bound")
+        self.sensitivity: float | None = future.get("sensitivity")
+        self.specificity: float | None = future.get("specificity")
+        self.holdout_model = findings.future.model if findings.future else None
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The classifier behind `predictions`, unless they were your own.
+
+        With no working rows it is trained on all labels, and no bound is about it.
+        """
+        layout, batch = self._findings.layout, self._findings.batch
+        if batch is not None or layout.options.is_audit:
+            return batch.model if batch else None
+        rows = np.concatenate([layout.design.earlier, layout.design.tested])
+        problem = posed(layout, layout.X, rows[~layout.rows.working[rows]], rows[:1], layout.rng())
+        return model_of(problem, layout.encoder, problem.trained.model)
 
     def to_dict(self) -> dict[str, Any]:
         """What `wla certify --json` prints."""
-        found, batch = self._findings, self._findings.batch
-        bound, rows = batch and batch.claims.bound, found.rows
-        numbers = rows.numbers[rows.working]
-        result: dict[str, Any] = {
-            "errors": bound and int(bound.errors),
-            "rate": bound and float(bound.rate),
-            "delta": found.delta,
-            "classifier": found.classifier,
-            "filter": bound and bound.filter,
-            "exact": batch and all(each.exact for each in batch.claims.bounds),
-            "seed": found.seed,
-            "ties": found.ties,
-            "predictions": batch.predictions if batch else [],
-            "rows": numbers.tolist(),
-            "labelled": found.t,
-            "classes": list(rows.classes),
-            "warnings": [*rows.warnings, *wording.left_out(found), *wording.warnings(found)],
-        }
-        if batch and "review" in found.options:
-            result["review"] = numbers[batch.reviewed].tolist()
-        if batch and (one := batch.claims.one_class):
-            result |= {
-                "positive": one.name,
-                "missed": one.missed,
-                "false_alarms": one.false_alarms,
-                "precision": None if one.precision is None else float(one.precision),
-                "recall": None if one.recall is None else float(one.recall),
-            }
-        if (true := found.true_error) is not None:
-            result["true_error"] = {
-                **_as_dict("holdout", true.holdout),
-                "held_out_rows": list(true.held_out),
-                "tree": true.tree and _as_dict(TREE_BOUND, true.tree),
-            }
-        return result
+        return record.as_dict(self._findings)
 
     def to_html(self) -> str:
         """One printable page that needs no other file."""
-        from wla.certificate.page import page  # Late, because it imports Matplotlib.
+        return writers.as_page(self._findings)
 
-        return page(self._findings)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the certificate as .html, .md, .tex or .xlsx, or its predictions as .csv."""
-        output.save(Path(path), self._findings)
+    def save(self, path: File) -> None:
+        """Write the certificate as .html, .md or .tex, its rows as .csv, or both as .xlsx."""
+        writers.check_destination(Path(path), self._inputs)
+        writers.save(self._findings, Path(path))
 
     def __repr__(self) -> str:
-        return terminal.text(self._findings)
+        return terminal.as_text(self._findings, "Save them all with .save('predictions.csv').")
 
     def _repr_html_(self) -> str:
-        from wla.certificate.page import fragment
-
-        return fragment(self._findings)
+        return writers.as_fragment(self._findings)
 
 
-def _as_dict(method: str, tested: Tested) -> dict[str, Any]:
-    return {
-        "method": method,
-        "bound": float(tested.bound),
-        "held_out_errors": int(tested.errors),
-        "predictions": list(tested.predictions),
-    }
+def certify(
+    data: Any, label: str | int, *, out: File | Sequence[File] | None = None, **options: Any
+) -> Certificate:
+    """Predict the rows whose label is missing, and bound how many predictions are wrong.
+
+    The bound assumes that those rows are a random draw from the same source as the labelled ones,
+    and a table that shows otherwise is refused. Choose the options beforehand: the best of several
+    certificates is no bound. They are the flags of `wla certify`, which gives the same answer, and
+    docs/certify.md explains them all.
+
+    Args:
+        data: A data frame, or the path of a file.
+        label: The column of classes, by name or by number from 1.
+        out: One file or several to write, as `Certificate.save` does.
+        classifier: "auto" (the default), "logistic", another name, an import path, or an estimator.
+        positive: A class. Adds bounds on missed rows, false alarms, precision and recall.
+        review: A number of doubtful rows to check by hand, or a percentage such as "30%".
+        target: In place of `review`, the share of labels that may be wrong, such as "5%".
+        predictions: A column of another model's predictions, which may have seen the labels.
+        audit: A column of predictions for all rows, by a model that never saw the labels.
+        confidence: A column of that model's scores, for `review` and `target`.
+        group: A column such as a patient's number, if whole groups of rows were labelled.
+        by: A column such as a site. Adds a bound for each of its values.
+        true_error: Also bound the error rate on all future rows.
+        drawn: The filled sheet from `wla.draw`, as a frame or a path.
+        working: A second frame or file, of unlabelled rows.
+        delta: The chance of failure that is allowed.
+        seed: The seed of all random choices. The certificate gives the one that was used.
+
+    Raises:
+        ValueError: For bad input, in one line that names the cause.
+
+    Example:
+        >>> import pandas as pd
+        >>> truth = ["spam"] * 94 + ["ham"] * 6 + [None] * 900
+        >>> table = pd.DataFrame({"truth": truth, "predicted": "spam"})
+        >>> certify(table, label="truth", audit="predicted").errors
+        94
+    """
+    chosen = Options(label, **options)
+    sources = (data, chosen.working, chosen.drawn)
+    inputs = [Path(each).absolute() for each in sources if isinstance(each, str | os.PathLike)]
+    destinations = [out] if isinstance(out, str | os.PathLike) else out or []
+    for path in destinations:  # Refuse before the work is done, not after.
+        writers.check_destination(Path(path), inputs)
+    certificate = Certificate(find(data, chosen), inputs)
+    for path in destinations:
+        certificate.save(path)
+    return certificate

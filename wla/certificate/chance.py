@@ -1,48 +1,56 @@
-"""One file, one answer: an order and a generator that survive saving the data another way."""
+"""One file, one answer: an order and a generator that survive saving the data another way.
 
-import secrets
+The guarantee averages over the method's own random choices. A bare fixed seed would make the same
+choices for every file, so that any bad luck in them would never average out. So the generator is
+keyed by the table as well. *Plain* tables are too few to average over, and need a fresh seed.
+"""
+
 import zlib
-from collections import Counter
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from wla.transductive.design import Design
 
 PLAIN = 8
 
 
-def is_plain(X: np.ndarray) -> bool:
-    """Whether the inputs hardly vary, as far as the generator's key can tell.
+@dataclass(frozen=True)
+class Chance:
+    design: Design  # Each role's rows are sorted by content, so whatever learns must shuffle them.
+    key: int
+    plain: bool
 
-    Either a few rows, with their copies, make up nearly all of the table, or one is over half.
-    """
-    copies = sorted(Counter(map(np.ndarray.tobytes, _keyed(X))).values(), reverse=True)
-    return 20 * sum(copies[: PLAIN - 1]) > 19 * len(X) or 2 * copies[0] > len(X)
+    @classmethod
+    def of(cls, design: Design, X: Any, labels: np.ndarray, *others: np.ndarray) -> "Chance":
+        """From the rows of `design` alone. `others` are numbers that tell equal rows apart."""
+        mixer = np.random.default_rng(0).integers(2**62, size=X.shape[1]) | 1
+        # To three decimals, so that a file's rounding does not change the key.
+        contents = np.rint(1000 * X).astype(np.int64) @ mixer
+        groups = () if design.groups is None else (design.groups,)
+        keys = np.column_stack([*groups, *others, labels, X @ (mixer / 2**62)]).T
+        roles = [
+            rows[np.lexsort((*keys[:, rows], contents[rows]))]
+            for rows in (design.tested, design.work, design.earlier)
+        ]
+        rows = np.concatenate(roles)
+        # Positions stand in for the labels, so that their spelling does not count.
+        _, first, classes = np.unique(labels[rows], return_index=True, return_inverse=True)
+        key = zlib.crc32(np.column_stack([first[classes], contents[rows]]).astype("<i8").tobytes())
+        units = contents[rows]
+        if design.groups is not None:
+            present, group = np.unique(design.groups[rows], return_inverse=True)
+            np.add.at(units := np.zeros(len(present), np.int64), group, contents[rows])
+        return cls(Design(roles[0], roles[1], roles[2], design.groups), key, _is_plain(units))
 
-
-def fresh_seed() -> int:
-    return secrets.randbelow(10**6)
-
-
-def canonical_order(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Labelled rows, then working rows, each sorted by content. Equal rows are interchangeable.
-
-    This order gives the split away, so whatever learns from the rows must shuffle them first.
-    """
-    return np.lexsort((labels, *X.T, labels == ""))
-
-
-def generator(seed: int, X: np.ndarray, labels: np.ndarray) -> np.random.Generator:
-    """A generator keyed by `seed` and by the rows, given in their canonical order.
-
-    The guarantee averages over the method's own random choices. A bare fixed seed would make the
-    same choices for every file, so that any bad luck in them would never average out. Plain tables
-    are too few to average over, so they need a fresh seed. Positions stand in for the labels'
-    names, so that spelling does not count.
-    """
-    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
-    content = np.column_stack([first[classes], _keyed(X)])
-    return np.random.default_rng([seed, zlib.crc32(content.astype("<i8").tobytes())])
+    def generator(self, *seeds: int) -> np.random.Generator:
+        return np.random.default_rng([*seeds, self.key])
 
 
-def _keyed(X: np.ndarray) -> np.ndarray:
-    """Coordinates to three decimals, so that a file's rounding does not change the key."""
-    return np.round(1000 * X).astype(np.int64)
+def _is_plain(contents: np.ndarray) -> bool:
+    """Whether a few units, with their copies, make up nearly all, or one makes up over half."""
+    copies = np.sort(np.unique(contents, return_counts=True)[1])[::-1]
+    return bool(
+        20 * copies[: PLAIN - 1].sum() > 19 * len(contents) or 2 * copies[0] > len(contents)
+    )

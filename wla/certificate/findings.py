@@ -1,85 +1,70 @@
 """Everything that `certify` finds out about a table, before it is put into words."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wla.certificate.claims import Claims, Evidence, claims_at
-from wla.certificate.drift import Drift
-from wla.certificate.inputs import Input, Rows
-from wla.certificate.true_error import TrueError
+from wla.certificate.batch import Batch, Verdict, bound_batch, verdict_of
+from wla.certificate.check import check
+from wla.certificate.future import Future, bound_future
+from wla.certificate.layout import Layout, lay_out
+from wla.certificate.options import Options
+from wla.errors import InputError, option
+from wla.spreadsheet import quoted
 
 OTHER_DELTAS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 
 @dataclass(frozen=True)
-class Batch:
-    """The findings on the working rows."""
-
-    claims: Claims
-    evidence: Evidence
-    places: np.ndarray  # Where each working row of the file comes in the bounds' own order.
-    drift: Drift | None
-
-    @property
-    def predictions(self) -> list[str]:
-        return self.claims.bound.predictions[self.places].tolist()
-
-    @property
-    def reviewed(self) -> np.ndarray:
-        return self.claims.reviewed[self.places]
-
-    @cached_property
-    def curve(self) -> list[Claims]:
-        """The claims at several deltas. Only the one chosen beforehand is certified."""
-        others = [delta for delta in OTHER_DELTAS if delta != self.claims.delta]
-        found = claims_at(others, self.evidence, self.claims.positive)
-        return sorted([self.claims, *found], key=lambda claims: claims.delta)
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    checksum: str  # SHA-256.
-    is_file: bool  # Otherwise the checksum is of the cells as they were read.
-
-
-@dataclass(frozen=True)
 class Findings:
-    rows: Rows
-    inputs: list[Input]
+    layout: Layout
     batch: Batch | None  # None if there are no working rows.
-    true_error: TrueError | None
-    options: dict[str, Any]  # Those that the caller chose.
-    classifier: str | None  # None in an audit.
-    delta: float
-    ties: str
-    seed: int
-    plain: bool  # Whether the inputs vary too little for a fixed seed.
-    files: list[Path]  # Never to be written over.
-    sources: list[Source]
+    future: Future | None
     repetition: str
 
     @property
-    def t(self) -> int:
-        return int(np.count_nonzero(~self.rows.working))
+    def blank(self) -> np.ndarray:
+        """The drawn rows that nobody labelled."""
+        tested = self.layout.roles.tested
+        return tested[self.layout.rows.working[tested]]
 
-    @property
-    def w(self) -> int:
-        return len(self.rows.labels) - self.t
+    @cached_property
+    def curve(self) -> list[Verdict]:
+        """The verdicts at several deltas. Only the one chosen beforehand is certified."""
+        if self.batch is None or self.batch.rule is None:
+            return []
+        rules = (replace(self.batch.rule, delta=delta) for delta in OTHER_DELTAS)
+        others = [verdict_of(self.batch.tests, rule) for rule in rules if rule != self.batch.rule]
+        return sorted([self.batch.verdict, *others], key=lambda verdict: verdict.delta)
 
-    @property
-    def checked_errors(self) -> int:
-        """The errors of an audited model on the labelled rows."""
-        return int(np.sum((self.rows.labels != self.rows.audited) & ~self.rows.working))
+
+def find(data: Any, options: Options) -> Findings:
+    layout = lay_out(data, options)
+    rows, has_work = layout.rows, bool(len(layout.roles.work))
+    if not has_work and (not options.true_error or {"review", "target"} & options.given.keys()):
+        raise InputError(
+            f"{rows.sheet.name} has no working rows to predict: no cell of {quoted(rows.label)} is "
+            f"blank or marked as missing; add unlabelled rows, give them in {option('working')}, "
+            f"or bound the error on future rows alone with {option('true_error', True)}"
+        )
+    check(layout)
+    with _failure_of_classifier(options):
+        batch = bound_batch(layout) if has_work else None
+        future = bound_future(layout) if options.true_error else None
+    return Findings(layout, batch, future, options.repetition(data, layout.seed))
 
 
-def classes_considered(rows: Rows) -> list[str]:
-    """Their number steers the method, so predictions for the working rows must not add to it.
-
-    A lone class counts as two in any case.
-    """
-    return rows.classes if len(rows.classes) <= 2 else rows.given_classes
+@contextmanager
+def _failure_of_classifier(options: Options) -> Iterator[None]:
+    """A classifier that cannot learn from this table is a mistake in the input."""
+    try:
+        yield
+    except Exception as error:
+        if options.is_audit or isinstance(error, InputError | MemoryError):
+            raise
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise InputError(f"{options.classifier_name} failed on this table: {cause}") from error

@@ -1,273 +1,240 @@
-"""The findings in sentences, for someone who has not read the papers."""
+"""The statements in sentences, for someone who has not read the papers."""
 
 import math
-from collections import Counter, defaultdict
-from dataclasses import replace
-from decimal import Decimal
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 
-from wla.certificate.claims import Claims, OneClass
-from wla.certificate.findings import Findings, classes_considered
-from wla.classifiers import NEAREST
+from wla.bound import claim
+from wla.certificate.batch import Batch
+from wla.certificate.findings import Findings
+from wla.certificate.future import Future
+from wla.certificate.layout import Layout
+from wla.certificate.statements import LongRun, Mistake, Statement, precision_and_recall
 from wla.errors import option
+from wla.numerals import confidence, percent, rounded_down, rounded_up
 from wla.spreadsheet import counted, listed, quoted
 
-_NEAREST = "each row gets the label of the most similar labelled row"
-_FOR_ANY_CLASSES = {"progressive", "audit"}  # The filters that need no list of classes.
+_TOGETHER = " That confidence covers all of these too:"
 
 
-def claim(found: Findings) -> str:
-    """The bound on the errors. `more_claims` continues it."""
-    if found.batch is None:
-        return ""
-    claims = found.batch.claims
-    sentence = str(replace(claims.bound, delta=found.delta, note=""))
-    return sentence + " That confidence covers all of these too:" * bool(more_claims(found))
+@dataclass(frozen=True)
+class Claim:
+    """Sentences that hold together, and what must be read with them."""
+
+    headline: str
+    points: list[str]
+    assumptions: list[str]
+    warnings: list[str] = field(default_factory=list)
 
 
-def more_claims(found: Findings) -> list[str]:
-    if found.batch is None or not found.batch.claims.covered:
-        return []
-    claims, one = found.batch.claims, found.batch.claims.one_class
-    return [] if one is None else _one_class(one, claims.covered - one.predicted)
+def claims(found: Findings) -> list[Claim]:
+    batch = [] if found.batch is None else [_on_batch(found, found.batch)]
+    return batch + ([] if found.future is None else [_on_future(found, found.future)])
 
 
-def _one_class(one: OneClass, others: int) -> list[str]:
-    name = quoted(one.name)
-    lines = [
-        f"Missed: at most {one.missed} of the {counted(others, 'row')} predicted otherwise "
-        f"{'is' if one.missed == 1 else 'are'} {name}.",
-        f"False alarms: at most {one.false_alarms} of the {counted(one.predicted, 'row')} "
-        f"predicted {name} {'is' if one.false_alarms == 1 else 'are'} not.",
-    ]
-    if not others:
-        lines[0] = f"Missed: none, since every row is predicted {name}."
-    if one.precision is None:
-        return [
-            lines[0],
-            f"No row is predicted {name}, so there is no claim on precision or recall.",
-        ]
-    lines.append(
-        f"Precision: at least {rounded_down(one.precision)} of those predictions are right."
-    )
-    if one.recall is None:
-        return [*lines, "Recall: no claim, since all of them may be false alarms."]
-    return [*lines, f"Recall: at least {rounded_down(one.recall)} of the {name} rows are found."]
+def slice_name(statement: Statement | LongRun) -> str:
+    return quoted(statement.slice) if statement.slice else "(blank)"
 
 
-def assumptions(found: Findings) -> list[str]:
-    sentences = []
-    if found.batch is not None:
-        sentences.append(
-            "This assumes that the unlabelled rows are a random draw from the same source as the "
-            "labelled ones."
+def _on_batch(found: Findings, batch: Batch) -> Claim:
+    layout, verdict = found.layout, batch.verdict
+    total, *others = verdict.statements
+    assumptions = [_random_draw(layout), *_more_assumptions(found)]
+    if batch.filter not in ("progressive", "audit", "target"):
+        classes = listed(layout.rows.classes)
+        assumptions.append(
+            f"It allows for no class beyond {classes}; name more with {option('classes')}."
         )
-        classes = classes_considered(found.rows)
-        if any(bound.filter not in _FOR_ANY_CLASSES for bound in found.batch.claims.bounds):
-            sentences.append(_no_other_class(classes))
-        elif len(classes) == 1:
-            sentences.append(f"{_lone(classes[0])} any.")
-    if found.classifier is None:
-        sentences.append(
-            "The audit assumes that the model was not trained, tuned or selected on these labels, "
+    if verdict.empty:
+        warning = (
+            "No guess at the missing labels is likely. Chance alone does that at most "
+            f"{percent(verdict.delta)} of the time; otherwise the unlabelled rows are unlike the "
+            "labelled ones, or of another class."
+        )
+        return Claim(
+            f"Nothing is claimed of these {counted(total.rows, 'prediction')}.",
+            [],
+            assumptions,
+            [warning],
+        )
+
+    headline = claim(
+        total.most, total.rows, verdict.delta, 0 if batch.review is None else len(batch.review)
+    )
+    if batch.target is not None:
+        drawn = " were unlabelled before the draw" if layout.drawn else " are unlabelled"
+        headline += (
+            f" The target allows {batch.target.allowed:,}, which is "
+            f"{percent(layout.options.target_share or 0)} of the "
+            f"{counted(batch.target.rows, 'row')} that{drawn}."
+        )
+    elif total.rows > 1:
+        headline += f" That is {rounded_up(total.rate)}."
+    points = [*_points(others, layout)] if total.rows else []
+    return Claim(
+        headline + _TOGETHER * bool(points), points, assumptions, [*_doubts(layout, batch)]
+    )
+
+
+def _points(statements: list[Statement], layout: Layout) -> Iterator[str]:
+    if layout.positive is not None:
+        missed, alarms, *statements = statements
+        yield from _one_class(quoted(layout.positive), missed, alarms)
+    for each in statements:
+        yield (
+            f"Where {quoted(str(layout.options.by))} is {slice_name(each)}: at most {each.most:,} "
+            f"of {counted(each.rows, 'prediction')} {_are(each)} wrong ({rounded_up(each.rate)})."
+        )
+
+
+def _one_class(name: str, missed: Statement, alarms: Statement) -> Iterator[str]:
+    precision, recall = precision_and_recall(missed, alarms)
+    if missed.rows:
+        yield (
+            f"Missed: at most {missed.most:,} of the {counted(missed.rows, 'row')} not predicted "
+            f"{name} really {_are(missed)} {name}."
+        )
+    else:
+        yield f"Missed: none, since every row is predicted {name}."
+    if precision is None:
+        yield f"No row is predicted {name}, so there is no claim on precision or recall."
+        return
+    yield (
+        f"False alarms: at most {alarms.most:,} of the {counted(alarms.rows, 'row')} predicted "
+        f"{name} {_are(alarms)} not."
+    )
+    yield f"Precision: at least {rounded_down(precision)} of those predictions are right."
+    if recall is None:
+        yield "Recall: no claim, since all of them may be false alarms."
+    else:
+        yield f"Recall: at least {rounded_down(recall)} of the {name} rows are found."
+
+
+def _are(statement: Statement) -> str:
+    return "is" if statement.most == 1 else "are"
+
+
+def _units(layout: Layout) -> str:
+    return "rows" if layout.group is None else f"groups of {quoted(layout.group.name)}"
+
+
+def _random_draw(layout: Layout) -> str:
+    if layout.drawn is not None:
+        return (
+            f"The {layout.drawn.ticket.count:,} {_units(layout)} that test it were drawn by the "
+            "program, at random. So this assumes only that their labels are right, and that this "
+            "draw was not picked from several."
+        )
+    return (
+        f"This assumes that the unlabelled {_units(layout)} are a random draw from the same source "
+        "as the labelled ones."
+    )
+
+
+def _more_assumptions(found: Findings) -> Iterator[str]:
+    options = found.layout.options
+    if options.assume_random:
+        yield f"That was not checked: {option('assume_random', True)} overrules the check."
+    if options.is_audit:
+        labels = "these labels" if found.layout.drawn is None else "the drawn rows' labels"
+        yield (
+            f"The audit assumes that the model was not trained, tuned or selected on {labels}, "
             "and that its predictions did not depend on which rows were checked."
         )
-    return sentences
-
-
-def _no_other_class(classes: list[str]) -> str:
-    more = f"more with {option('classes')}"
-    if len(classes) == 1:
-        return f"{_lone(classes[0])} one; name any {more}."
-    return f"It allows for no class beyond {listed(classes)}; name {more}."
-
-
-def _lone(name: str) -> str:
-    return (
-        f"Only {quoted(name)} has been seen, but a class not yet seen can still occur, "
-        "so the bound allows for"
-    )
-
-
-def warnings(found: Findings) -> list[str]:
-    """Doubts about the bound. Those about the reading are in `found.rows.warnings`."""
-    if found.batch is None:
-        return []
-    claims, drift, sentences = found.batch.claims, found.batch.drift, []
-    if claims.bound.empty:
-        chance = f"Chance alone does that at most {percent(typed(found.delta))} of the time"
-        cause = "; otherwise the unlabelled rows are unlike the labelled ones, or of another class"
-        if claims.bound.filter in _FOR_ANY_CLASSES:  # Their tests always allow for no errors.
-            cause = f", here through the coin toss of {option('ties', found.ties)}"
-        sentences.append(
-            "Warning: do not rely on this bound. No guess at the missing labels is likely. "
-            f"{chance}{cause}."
+    if blank := len(found.blank):
+        yield (
+            f"{counted(blank, 'drawn row')} came back without a label. Each counts as a mistake, "
+            "and still needs one."
         )
-    elif claims.bound.errors == claims.covered > 0:
-        sentences.append(f"This bound says nothing. {_why_nothing(found, claims)}")
-    else:
-        sentences += dict.fromkeys(b.note for b in claims.bounds if b.note and not b.empty)
-    if drift is not None:
-        sentences.append(
-            "Warning: the unlabelled rows look unlike the labelled ones, above all in the "
-            f"column {quoted(drift.column)} (permutation test, p = {drift.p_value:g}). "
-            "If they are not a random draw from the same source, the bound does not hold."
+
+
+def _doubts(layout: Layout, batch: Batch) -> Iterator[str]:
+    verdict, design = batch.verdict, layout.roles
+    total, tested, w = verdict.statements[0], design.units(design.tested), design.units(design.work)
+    if batch.target is not None and batch.target.labels_needed:
+        yield (
+            f"{counted(tested, 'random label')} cannot help with this target, so only as many "
+            f"predictions are kept as may be wrong. It takes at least "
+            f"{batch.target.labels_needed:,}, and more if the model errs where it is confident."
         )
-    return sentences
+    elif batch.target is None and total.most == total.rows > 0:
+        larger = f"a larger {option('delta')}"
+        needed = math.ceil(1 / Fraction(repr(batch.tests[0].question.part_of(verdict.delta))))
+        if (splits := math.comb(tested + w, w)) < needed:
+            while math.comb(tested + w, w) < needed:
+                tested += 1 + tested // 1000
+            yield (
+                f"This bound says nothing. Only {splits:,} splits of these {_units(layout)} into "
+                "labelled and unlabelled exist, so no guess at the missing labels can be rejected "
+                f"at this confidence. That takes at least {tested:,} labelled {_units(layout)}, "
+                f"or {larger}."
+            )
+        else:
+            better = "a better model" if layout.options.is_audit else "more telling columns"
+            yield (
+                f"This bound says nothing. {verdict.note} What would help: more labelled "
+                f"{_units(layout)} (see `wla plan`), {better}, or {larger}."
+            )
+    elif verdict.note:
+        yield verdict.note
 
 
-def _why_nothing(found: Findings, claims: Claims) -> str:
-    """The cause of a bound that says nothing, and what would help."""
-    t, w, larger = found.t, found.w, f"a larger {option('delta')}"
-    needed = math.ceil(len(claims.bounds) / typed(found.delta))
-    if (splits := math.comb(t + w, w)) < needed:
-        while math.comb(t + w, w) < needed:
-            t += 1 + t // 1000
-        return (
-            f"Only {splits:,} splits of these rows into labelled and unlabelled exist, so no "
-            "guess at the missing labels can be rejected at this confidence. That takes at "
-            f"least {t:,} labelled rows, or {larger}."
-        )
-    helps = ["more labelled rows (see `wla plan`)", "columns that separate the classes better"]
-    if found.classifier is None:
-        helps[1] = "a better model"
-    if claims.covered == w:
-        helps.append(f"{'fewer' if 2 * w > t else 'more'} unlabelled rows at a time")
-    return f"{claims.bound.note} What would help: {', '.join(helps)}, or {larger}."
-
-
-def true_error(found: Findings) -> list[str]:
-    if (true := found.true_error) is None:
-        return []
-    size, errors = len(true.held_out), counted(true.holdout.errors, "error")
-    trained = found.t - size
-    if found.classifier is None:
-        model, test = "audited model", f"It made {errors} on the {counted(size, 'labelled row')}."
-    else:
-        kind = f"classifier {found.classifier}"
+def _on_future(found: Findings, future: Future) -> Claim:
+    layout, (total, *others) = found.layout, future.statements
+    options, design = layout.options, layout.roles
+    rows, errors = f"{len(future.held_out):,}", counted(total.seen, "error")
+    if layout.group is not None:
+        rows += f" ({design.units(future.held_out):,} {_units(layout)})"
+    model, test = "audited model", f"It made {errors} on the labelled rows, which number {rows}."
+    if not options.is_audit:
         model, test = "holdout model", (
-            f"It is the {'nearest-neighbour classifier' if found.classifier == NEAREST else kind} "
-            f"on {trained:,} of the labelled rows, and made {errors} on the other {size:,}, held "
-            f"out at random (seed {found.seed})."
+            f"It is the classifier {options.classifier_name} on {len(future.train):,} of the "
+            f"labelled rows, and made {errors} on the other {rows}, held out at random "
+            f"(seed {layout.seed})."
         )  # fmt: skip
-    paragraphs = [
-        f"True error: with {confidence(found.delta)} confidence, the {model} is wrong on at most "
-        f"{rounded_up(true.holdout.bound)} of all future rows. {test}"
-    ]
-    pairs = zip(found.inputs, true.inputs, strict=False)
-    if extra := [theirs.name for ours, theirs in pairs if theirs.used and not ours.used]:
-        paragraphs.append(
-            f"That model chooses columns from its own rows alone, and so it uses {listed(extra)}. "
-            f"If that only names or numbers the rows, leave it out with {option('ignore')}."
-        )
-    if true.tree is not None:
-        paragraphs.append(
-            f"For comparison, the tree model, a decision tree on the same {trained:,} rows, is "
-            f"wrong on at most {rounded_up(true.tree.bound)} (combined training and holdout "
-            "bound), if no category or class exists beyond those in the file. The holdout "
-            "model's bound is the answer: picking the smaller of the two would void both."
-        )
-    return [
-        *paragraphs,
-        "A true error is a long-run rate over independent rows from the same source, and any "
-        "one batch may do worse. A bound on the unlabelled rows counts errors on those rows "
-        "only, and says nothing of future rows. Each of the two has its own chance of failing.",
-    ]
-
-
-def rows_read(found: Findings) -> str:
-    counts = Counter(found.rows.labels.tolist())
-    classes = ", ".join(f"{counts[name]:,} {quoted(name)}" for name in found.rows.classes)
-    return f"{found.t:,} labelled ({classes}) and {found.w:,} unlabelled"
-
-
-def predictor(found: Findings) -> str:
-    """Where the predictions come from."""
-    if found.classifier is None:
-        wrong = f"{found.checked_errors:,} of the {counted(found.t, 'labelled row')}"
-        return f"yours, from {option('audit')}, which are wrong on {wrong}"
-    if "predictions" in found.options:
-        return f"yours, from {option('predictions')}, compared with those of {found.classifier}"
-    # These two, if asked for, bound a model of their own. `auto` never does.
-    used = found.batch.claims.bound.filter if found.batch and "filter" in found.options else ""
-    if used == "svm":
-        return "a support vector machine's"
-    if found.classifier == NEAREST:
-        return _NEAREST + " that is not held out" * (used == "holdout")
-    return f"the classifier {found.classifier}, trained on the labelled rows" + (
-        " that are not held out" * (used == "holdout")
+    about = "all future rows"
+    if layout.group is not None:
+        about = f"the rows of a future {quoted(layout.group.name)}, on average"
+    headline = (
+        f"True error: with {confidence(options.delta)} confidence, the {model} is wrong on at most "
+        f"{rounded_up(total.rate)} of {about}. {test}"
     )
-
-
-def method(found: Findings) -> str:
-    bounds = found.batch.claims.bounds if found.batch else ()
-    filters = " and ".join(dict.fromkeys(bound.filter for bound in bounds)) or "none"
-    shares = ", a third of delta for each count" * (len(bounds) > 1)
-    return f"filter {filters}{shares}, ties {found.ties}, seed {found.seed}"
-
-
-def columns(found: Findings) -> list[tuple[str, str]]:
-    """Each column's name, and what was done to it."""
-    if found.classifier is None:  # An audit reads other columns only to name the rows.
-        return []
-    ignored = [(name, f"left out, by {option('ignore')}") for name in found.rows.ignored]
-    return [(each.name, each.treatment) for each in found.inputs] + ignored
-
-
-def left_out(found: Findings) -> list[str]:
-    """The columns that were left out unasked, for a form that does not list every column.
-
-    A clean table has an identifier too, and scripts rely on its having no warning.
-    """
-    names = defaultdict(list)
-    for each in found.inputs:
-        if not each.used and not each.identifier and found.classifier is not None:
-            names[each.treatment].append(each.name)
-    return [f"Column{'s' * (len(n) > 1)} {listed(n)}: {why}." for why, n in names.items()]
-
-
-def remarks(found: Findings) -> list[str]:
-    """Whatever else happened to the table, and hints."""
-    sentences, used = [], [each for each in found.inputs if each.used]
-    missing = sum(int(each.gaps.sum()) for each in used)
-    if missing and found.classifier is not None:
-        sentences.append(f"In all, {counted(missing, 'missing cell')} filled and no row dropped.")
-    if not used and found.classifier is not None:
-        sentences.append(
-            f"No column tells the rows apart ({option('keep')} uses one that was left out)."
+    source = "labelled" if layout.drawn is None else "drawn"
+    assumptions = [
+        f"This assumes that the {source} {_units(layout)} and the future ones are independent "
+        "draws from one source. It is a long-run rate, and any one batch may do worse."
+    ]
+    if layout.group is not None:
+        assumptions.append("Each group counts once, however many rows it has.")
+    if found.batch is None:
+        assumptions += _more_assumptions(found)
+    else:
+        assumptions.append(
+            "This and the bound on the unlabelled rows each have their own chance of failing."
         )
-    if found.plain:
-        sentences.append(
-            "The inputs hardly vary, so the seed must be random, and is drawn afresh unless one "
-            f"is given. {option('seed', found.seed)} repeats this answer."
+    points = [_long_run(each, layout) for each in others]
+    return Claim(headline + _TOGETHER * bool(points), points, assumptions)
+
+
+def _long_run(statement: LongRun, layout: Layout) -> str:
+    name, held = quoted(layout.positive or ""), counted(statement.rows, "held-out row")
+    title, rows, verb = {
+        Mistake.WRONG: (
+            f"Where {quoted(str(layout.options.by))} is {slice_name(statement)}",
+            "",
+            "",
+        ),
+        Mistake.MISSED: ("Sensitivity", f"rows that are {name}", "found"),
+        Mistake.FALSE_ALARM: ("Specificity", f"rows that are not {name}", "cleared"),
+    }[statement.mistake]
+    if not statement.rows:
+        return f"{title}: no claim, since no such row was held out."
+    if statement.mistake is Mistake.WRONG:
+        return (
+            f"{title}: at most {rounded_up(statement.rate)} wrong ({statement.seen:,} of {held})."
         )
-    if not all(source.is_file for source in found.sources):
-        sentences.append("Rows are numbered as in a spreadsheet, so a frame's first row is row 2.")
-    if "predictions" in found.options:
-        sentences.append(
-            "If your model never saw these labels, predict the labelled rows too and use "
-            f"{option('audit')} in place of {option('predictions')}. It tests your model itself, "
-            "which usually gives a much lower bound."
-        )
-    return [*found.rows.warnings, *found.rows.notes, *sentences]
-
-
-def typed(delta: float) -> Decimal:
-    """Delta as the decimal that was typed, not the binary fraction nearest to it."""
-    return Decimal(repr(delta))
-
-
-def percent(fraction: Decimal) -> str:
-    return f"{(100 * fraction).normalize():f}%"
-
-
-def confidence(delta: float) -> str:
-    return percent(1 - typed(delta))
-
-
-def rounded_up(rate: float) -> str:
-    return f"{math.ceil(1000 * rate) / 10:g}%"
-
-
-def rounded_down(share: Fraction) -> str:
-    return f"{math.floor(1000 * share) / 10:g}%"
+    return (
+        f"{title}: at least {rounded_down(1 - statement.rate)} of the {rows} are {verb} "
+        f"({statement.rows - statement.seen:,} of {held})."
+    )

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-COMMANDS = ("certify", "plan", "report")
+COMMANDS = ("certify", "draw", "plan", "report")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

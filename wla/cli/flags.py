@@ -1,78 +1,71 @@
-"""What `wla certify` and `wla plan` share: their flags, and how they speak."""
+"""What the commands that read a user's table share: their flags, and how they speak."""
 
 import argparse
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-from wla.certificate.inputs import Rows, read_rows
-from wla.classifiers import NAMES, NEAREST
-from wla.errors import InputError, check_count, check_fraction
+from wla.classifiers import NAMES
+from wla.errors import InputError
 from wla.filters import BY_NAME
 from wla.stats.rank import TIES
 
+SEVERAL: dict[str, Any] = {"action": "append", "metavar": "A,B"}
+
 
 class TableParser(argparse.ArgumentParser):
-    """The flags of a command that reads a user's table and takes bounds on it."""
+    """Flags that are not given stay out, so that each default stands in one place: the function."""
 
-    def __init__(self, command: str, description: str, examples: str) -> None:
+    def __init__(self, command: str, description: str, examples: str, bounds: bool = True) -> None:
         super().__init__(
             prog=f"wla {command}",
             usage="%(prog)s FILE --label COLUMN [options]",
             description=description,
             epilog=examples,
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
-        self.add_argument("file", type=Path, metavar="FILE", help="a CSV, TSV, xlsx or ARFF file")
-        self.add_argument(
-            "--label", required=True, metavar="COLUMN", help="the classes, by name or from 1"
-        )
-
-        add = self.add_argument_group("the bound").add_argument
-        add(
-            "--classifier",
-            default=NEAREST,
-            metavar="NAME",
-            help=f"{', '.join(NAMES)}, or an import path (default {NEAREST})",
-        )
-        add("--delta", type=float, default=0.1, help="the chance that it fails (default 0.1)")
-        add(
-            "--ties",
-            choices=TIES,
-            default="none",
-            help="none (the default) breaks no tie by chance",
-        )
+        add = self.add_argument
+        add("file", metavar="FILE", help="CSV, xlsx, Parquet and others; - is standard input")
+        add("--label", required=True, metavar="COLUMN", help="the classes, by name or from 1")
         add("--seed", type=int, help="the seed of all random choices")
-        add("--filter", choices=BY_NAME, default="auto", metavar="NAME", help=", ".join(BY_NAME))
+        if bounds:
+            self._add_bound()
 
         add = self.add_argument_group("reading the file").add_argument
-        several: dict[str, Any] = {"action": "append", "default": [], "metavar": "A,B"}
-        add("--classes", **several, help="classes that can occur besides the labelled ones")
-        add("--ignore", **several, help="columns to leave out")
-        add("--keep", **several, help="columns to use although they look like identifiers")
+        add("--classes", **SEVERAL, help="classes that can occur besides the labelled ones")
+        add("--missing", **SEVERAL, help="codes for a missing label or input, such as TBD,-99")
+        add("--ignore", **SEVERAL, help="columns to leave out")
+        if bounds:
+            add("--keep", **SEVERAL, help="columns to use although they look unfit")
         add("--no-header", dest="header", action="store_false", help="the first row is data")
         add("--footer", type=int, metavar="N", help="the last N rows are no data")
         add("--sheet", help="a workbook's sheet, by name or from 1")
         add("--encoding", help="such as cp1252 (default: detected)")
         add("--decimal", choices=("point", "comma"), help="the decimal mark (default: detected)")
 
+    def _add_bound(self) -> None:
+        add = self.add_argument_group("the bound").add_argument
+        names = ", ".join(NAMES)
+        add("--classifier", metavar="NAME", help=f"{names}, or an import path (default auto)")
+        add("--delta", type=float, help="the chance that it fails (default 0.1)")
+        add("--ties", choices=TIES, help="none (the default) breaks no tie by chance")
+        add("--filter", choices=BY_NAME, metavar="NAME", help=", ".join(BY_NAME))
+        add("--assume-random", action="store_true", help="skip the check for a random draw")
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
-    def read(self, argv: list[str]) -> argparse.Namespace:
-        flags = self.parse_args(argv)
-        check_fraction("--delta", flags.delta)
-        if flags.seed is not None:
-            check_count("--seed", flags.seed, least=0)
-        if "." in flags.classifier and str(Path.cwd()) not in sys.path:
+    def read(self, argv: list[str]) -> dict[str, Any]:
+        # Left apart, the code in `--missing -99,-1` would be taken for a flag.
+        for i in reversed(range(len(argv) - 1)):
+            if argv[i] in ("--missing", "--classes") and not argv[i + 1].startswith("--"):
+                argv = [*argv[:i], f"{argv[i]}={argv[i + 1]}", *argv[i + 2 :]]
+        flags = vars(self.parse_args(argv))
+        if "." in flags.get("classifier", "") and str(Path.cwd()) not in sys.path:
             sys.path.append(str(Path.cwd()))  # As for a study, a module may lie beside the data.
         return flags
-
-
-def rows_of(flags: argparse.Namespace, **more: Any) -> Rows:
-    names = ("classes", "ignore", "keep", "header", "footer", "sheet", "encoding", "decimal")
-    return read_rows(flags.file, flags.label, **{n: getattr(flags, n) for n in names}, **more)
 
 
 def say(message: str) -> None:

@@ -12,12 +12,11 @@ from wla.filters.base import Filter
 from wla.filters.cells import Cells
 from wla.filters.holdout import Holdout
 from wla.filters.listed import Centred
-from wla.filters.progressive import Progressive
+from wla.filters.progressive import MANY_LABELS, Progressive
 from wla.transductive.problem import Problem
 from wla.transductive.searches.search import Search
 
 REJECTING_RANKS = 20  # Enough splits that rounding the cutoff down loses under 5% of delta.
-MANY_LABELS = 4000  # With more, `progressive` concedes so little that nothing slower pays.
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Auto(Filter):
             return centred
         if not problem.is_special and delta >= 0.01 and _has_neighbourhoods(problem):
             return Cells()  # Its lists of splits are too short for a smaller delta.
-        return Progressive(stages=18)  # 1-NN has no fits to pay for.
+        return Progressive.suiting(problem)
 
     def _prepare(self, problem: Problem, rng: np.random.Generator) -> Search:
         raise TypeError("auto stands for another filter, and has no search of its own")

@@ -17,6 +17,7 @@ from wla.transductive.searches.search import Search
 
 # None of these can affect validity.
 STAGES = 6
+MANY_LABELS = 4000  # With more, six stages concede so little that nothing slower pays.
 WARM_UP, ROUNDS, STAGES_AFTER_REVIEW = 0.3, 3, 3
 
 
@@ -33,6 +34,12 @@ class Progressive(Filter):
 
     def __post_init__(self) -> None:
         check_count("stages", self.stages)
+
+    @classmethod
+    def suiting(cls, problem: Problem) -> "Progressive":
+        """With more stages where they cost little: 1-NN has no fits to pay for."""
+        small = problem.t <= MANY_LABELS and isinstance(problem.rows, np.ndarray)
+        return cls(3 * STAGES if small and not problem.has_estimator else STAGES)
 
     def fits(self, problem: Problem) -> int:
         return self._trainings(problem.design, problem.review) if problem.has_estimator else 0

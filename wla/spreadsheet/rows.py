@@ -161,6 +161,16 @@ def read_rows(
     )
 
 
+def unlabelled(sheet: Sheet, label: Name, classes: Any) -> np.ndarray:
+    """Which rows have no label. The column may be absent."""
+    if sheet.get(label) is None:
+        return np.ones(len(sheet), bool)
+    column = sheet.find(label, option("label"))
+    named = several(classes, column.cells.categories) + sheet.declared.get(column.name, [])
+    spelling, _ = _read_labels(f"{sheet.name}, column {quoted(column.name)}", sheet, column, named)
+    return _coded(column, spelling, sorted(set(spelling.values()) - {""})) < 0
+
+
 def _read_labels(
     where: str, sheet: Sheet, column: Column, named: Sequence[str]
 ) -> tuple[dict[str, str], list[Note]]:

@@ -1,7 +1,7 @@
 """What a bound counts: all errors, or those of one kind for one class."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,7 +82,7 @@ class FalseAlarms(OfOneClass):
 Count = Missed | FalseAlarms | None  # None counts all errors.
 
 
-def loss_of(count: Any, classes: list[Hashable]) -> Loss:
+def loss_of(count: Any, classes: Sequence[Hashable]) -> Loss:
     if count is None:
         return ALL_ERRORS
     if not isinstance(count, OfOneClass):

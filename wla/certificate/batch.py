@@ -1,0 +1,211 @@
+"""The statements on the working rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wla.bound import note_on, prepared
+from wla.certificate.layout import Layout, other_column
+from wla.certificate.model import Model, class_numbers, model_of, posed
+from wla.certificate.statements import Mistake, Question, Statement, questions
+from wla.classifiers import NEAREST
+from wla.classifiers.nearest import NearestNeighbourClassifier
+from wla.errors import InputError, option
+from wla.filters import Holdout, Progressive, Svm
+from wla.spreadsheet import quoted
+from wla.stats.hashing import draw_key
+from wla.stats.rank import Rule
+from wla.stats.walk import mistakes_to_pass, rows_to_test
+from wla.transductive.counts import loss_of
+from wla.transductive.design import Design
+from wla.transductive.evidence import Evidence, audited, by_doubt, most_doubtful, review_for_target
+from wla.transductive.searches.search import Search
+
+
+@dataclass(frozen=True)
+class Test:
+    """A question, with all the work done that does not depend on delta."""
+
+    question: Question
+    search: Search
+    rows: int  # The working rows that can be such a mistake.
+    certain: int = 0  # Those of them with a blank prediction, which the search leaves out.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Statements that all hold with probability at least 1 - delta. The first is the headline."""
+
+    delta: float
+    statements: list[Statement]
+    exact: bool = True
+    empty: bool = False  # No guess at the labels is likely, so nothing is claimed.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    allowed: int  # Wrong labels,
+    rows: int  # among so many.
+    labels_needed: int | None  # Random ones, if there are too few to help.
+
+
+@dataclass(frozen=True)
+class Batch:
+    verdict: Verdict
+    predictions: np.ndarray  # Class numbers by row. Only the working rows' count.
+    review: np.ndarray | None  # The rows to check by hand, which no statement covers.
+    filter: str
+    model: Model | None
+    tests: Sequence[Test] = ()  # They also give the verdict at other deltas.
+    rule: Rule | None = None
+    target: Target | None = None
+
+
+def bound_batch(layout: Layout) -> Batch:
+    options, rng = layout.options, layout.rng()
+    if options.target is not None:
+        return _meet_target(layout, rng)
+    review = options.review_count(len(layout.design.work))
+    asked = questions(layout, [] if layout.slices is None else list(layout.slices.categories))
+    rule = Rule(options.delta, options.ties, draw_key(rng))
+    return (_audit if options.is_audit else _train)(layout, asked, review, rule, rng)
+
+
+def verdict_of(tests: Sequence[Test], rule: Rule) -> Verdict:
+    rules = [replace(rule, delta=test.question.part_of(rule.delta)) for test in tests]
+    found = [test.search.run(each, None, False) for test, each in zip(tests, rules, strict=True)]
+    empty = found[0].errors < 0
+    most = [
+        test.rows if empty or each.errors < 0 else each.errors + test.certain
+        for test, each in zip(tests, found, strict=True)
+    ]
+    # Since all hold together, each mistake is within the total, and that is within the slices' sum.
+    if slices := [
+        n for test, n in zip(tests, most, strict=True) if test.question.slice is not None
+    ]:
+        most[0] = min(most[0], sum(slices))
+    statements = [
+        Statement(test.question.mistake, test.question.slice, test.rows, min(n, most[0]))
+        for test, n in zip(tests, most, strict=True)
+    ]
+    note = note_on(found[0], tests[0].search, rules[0].delta)
+    return Verdict(rule.delta, statements, all(each.exact for each in found), empty, note)
+
+
+def _train(
+    layout: Layout, asked: list[Question], review: int | None, rule: Rule, rng: np.random.Generator
+) -> Batch:
+    """The labelled rows both train a classifier and test it."""
+    options, design, rows = layout.options, layout.design, layout.rows
+    known = np.concatenate([design.earlier, design.tested])
+    train, blank = known[~rows.working[known]], known[rows.working[known]]
+    unknown, more = np.concatenate([design.work, blank]), dict[str, Any]()
+    filter = options.filter_for(len(train))
+    if options.predictions is not None:
+        assert rows.predictions is not None
+        more["predictions"] = rows.predictions[unknown]
+    if isinstance(filter, Holdout) and options.classifier_name == NEAREST:
+        more["estimator"] = NearestNeighbourClassifier()  # So that its model can be handed out.
+    problem = posed(layout, layout.X, train, unknown, rng, **more).asking(None, review)
+
+    predictions, aside = np.zeros(len(rows.codes), int), None
+    if len(asked) == 1 and review is None and design.groups is None and layout.drawn is None:
+        filter, search = prepared(problem, filter, rule.delta, rng)
+        tests, fitted = [Test(asked[0], search, problem.w)], filter._model(problem, search)
+    else:
+        assert problem.places is not None
+        places = problem.places[np.argsort(np.concatenate([train, unknown]))]
+        filter = filter if isinstance(filter, Progressive) else Progressive.suiting(problem)
+        evidence = filter._evidence(problem, design.moved(places), rng)
+        classes, order = problem.classes + problem.unlisted, places.argsort()
+        tests = [_test(each, evidence, classes, each.within(layout)[order]) for each in asked]
+        aside, fitted = _aside(design, evidence.review), problem.trained.model
+    predictions[design.work] = class_numbers(layout, problem.decode(tests[0].search.predictions))
+    has_model = options.predictions is None and not isinstance(filter, Svm)
+    model = model_of(problem, layout.encoder, fitted) if has_model else None
+    return Batch(verdict_of(tests, rule), predictions, aside, filter.name, model, tests, rule)
+
+
+def _audit(
+    layout: Layout, asked: list[Question], review: int | None, rule: Rule, rng: np.random.Generator
+) -> Batch:
+    """The labelled rows test a model that never saw them."""
+    design, aside = layout.design, None
+    if review is not None:
+        rows = by_doubt(np.concatenate([design.tested, design.work]), _confidence(layout), rng)
+        aside = most_doubtful(rows, design.work, review)
+    evidence = audited(design, layout.rows.codes, layout.audited, rng, aside)
+    tests = [_test(each, evidence, layout.rows.classes, each.within(layout)) for each in asked]
+    aside = _aside(design, evidence.review)
+    return Batch(verdict_of(tests, rule), layout.audited, aside, "audit", None, tests, rule)
+
+
+def _test(question: Question, evidence: Evidence, classes: list, within: np.ndarray) -> Test:
+    loss, work, certain = loss_of(question.count, classes), evidence.design.work, 0
+    possible = evidence.kept & within[work] & loss.possible(evidence.predictions)
+    if evidence.audited is not None and question.mistake is Mistake.WRONG:
+        answered = evidence.audited < len(classes)
+        within, certain = within & answered, int(np.sum(possible & ~answered[work]))
+    return Test(question, evidence.search(loss, within), int(possible.sum()), certain)
+
+
+def _aside(design: Design, review: np.ndarray | None) -> np.ndarray | None:
+    return None if review is None else np.sort(design.work[review])
+
+
+def _meet_target(layout: Layout, rng: np.random.Generator) -> Batch:
+    """A classifier trains on half of the labels, and an audited model on none. The rest test it."""
+    options, design, rows = layout.options, layout.design, layout.rows
+    w, test, model = len(design.work), design.tested, None
+    if options.is_audit:
+        predictions, confidence = layout.audited, _confidence(layout)
+    else:
+        train, test = design.holdout(rng, share=0.5)
+        asked = np.concatenate([test, design.work])
+        problem = posed(layout, layout.X, train[~rows.working[train]], asked, rng).asking(None, 0)
+        held = problem.mask(problem.work)
+        trained = problem.classifier.without(problem.labels, held, problem.work)
+        predictions, confidence = np.zeros(len(rows.codes), int), np.zeros(len(rows.codes))
+        predictions[asked] = class_numbers(layout, problem.decode(trained.predictions))
+        sure = problem.classifier.confidence(problem.labels, held)
+        confidence[asked] = sure[held.cumsum()[problem.work] - 1]
+        model = model_of(problem, layout.encoder, trained.model)
+
+    total = w + (0 if layout.drawn is None else len(design.tested))
+    allowed = math.floor((options.target_share or 0) * total)
+    walk = by_doubt(np.concatenate([test, design.work]), confidence, rng)
+    aside = review_for_target(walk, design.work, predictions != rows.codes, allowed, options.delta)
+    kept, needed = w - len(aside), None
+    if allowed < w and mistakes_to_pass(len(test), w, allowed, options.delta) < 0:
+        needed = rows_to_test(w, allowed, options.delta)
+        needed = needed if options.is_audit else max(needed, 2 * needed - len(design.earlier))
+    verdict = Verdict(options.delta, [Statement(Mistake.WRONG, None, kept, min(allowed, kept))])
+    target = Target(allowed, total, needed)
+    return Batch(verdict, predictions, _aside(design, aside), "target", model, target=target)
+
+
+def _confidence(layout: Layout) -> np.ndarray:
+    """An audited model's, by row. A blank prediction or score has the least."""
+    predicted, blank = layout.audited, len(layout.rows.classes)
+    scores = np.zeros(len(predicted))
+    if layout.options.confidence is not None:
+        column = other_column(layout.rows, layout.options, "confidence")
+        if column.doubt:
+            raise InputError(column.doubt)
+        scores = column.numbers
+        if (words := np.isnan(scores) & ~column.gaps).any():
+            i = int(words.argmax())
+            raise InputError(
+                f"{layout.rows.sheet.place(i)}: {option('confidence', column.name)} must hold "
+                f"numbers, not {quoted(column.cells[i])}"
+            )
+    known = (predicted != blank) & ~np.isnan(scores)
+    if len(classes := np.unique(predicted[known])) == 2:
+        low, high = sorted((scores[known & (predicted == c)] for c in classes), key=np.mean)
+        if low.max() <= high.min():  # A score for one class: the threshold is the most doubtful.
+            scores = np.abs(scores - (low.max() + high.min()) / 2)
+    return np.where(known, scores, np.nan)

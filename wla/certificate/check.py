@@ -1,0 +1,19 @@
+"""Refuse a table on which a certificate would be false."""
+
+from wla.certificate.layout import Layout
+from wla.certificate.leaks import check_leaks
+from wla.certificate.randomness import check_independent, check_random
+
+
+def check(layout: Layout) -> None:
+    """No test sees everything, so a certificate still states what it assumes."""
+    options = layout.options
+    # A draw is random by construction, and no column that was fixed before it can know its labels.
+    settled = layout.drawn is not None and layout.drawn.table_unchanged
+    if not settled and not options.is_audit:
+        check_leaks(layout)
+    if not options.assume_random:
+        if not settled:
+            check_random(layout)
+        if options.true_error:
+            check_independent(layout)

@@ -1,0 +1,205 @@
+"""The one document that every form of a certificate shows.
+
+It is safe to pass on: apart from the `detail` of a note, which only a terminal shows, it holds no
+folder's name and no cell but the names of classes and slices.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+
+import numpy as np
+
+from wla.certificate.findings import Findings
+from wla.certificate.future import TREE_BOUND
+from wla.certificate.layout import Layout
+from wla.certificate.statements import Statement
+from wla.certificate.wording import Claim, claims
+from wla.classifiers import NEAREST
+from wla.errors import option
+from wla.numerals import confidence, percent, rounded_up
+from wla.render.table import Table
+from wla.spreadsheet import Note, counted, escaped, listed, quoted
+from wla.version import __version__
+
+COLUMNS = 8  # Of any more, those that are used alike share a note.
+
+
+@dataclass(frozen=True)
+class Topic:
+    title: str
+    notes: list[Note]
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    subject: str
+    claims: list[Claim]
+    notes: list[Note]  # How it was reached, in brief.
+    topics: list[Topic] = field(default_factory=list)  # What only the saved forms add.
+
+
+def summary(found: Findings) -> Document:
+    """What is quick to make and fits on a screen."""
+    rows = found.layout.rows
+    subject = f"For the column {quoted(rows.label)} of {escaped(rows.sheet.name)}"
+    return Document(subject, claims(found), [*_account(found), *_columns(found), *_remarks(found)])
+
+
+def whole(found: Findings) -> Document:
+    brief, delta = summary(found), found.layout.options.delta
+    meaning = (
+        f"“{confidence(delta)} confidence” means that, over random draws of the rows, at most "
+        f"{percent(delta)} of such certificates claim too much. The options must have been chosen "
+        "before any result was seen. The best of several classifiers, seeds, deltas or sets of "
+        "columns is no bound."
+    )
+    topics = [Topic("What this means", [Note(meaning)])]
+    if found.curve:
+        topics.append(_other_deltas(found))
+    topics.append(Topic("How it was made", [*brief.notes, *_provenance(found)]))
+    if found.batch is not None and found.batch.review is not None and len(found.batch.review):
+        numbers = ", ".join(map(str, found.layout.rows.numbers[found.batch.review]))
+        topics.append(Topic("Rows to check by hand", [Note(numbers)]))
+    return Document(brief.subject, brief.claims, brief.notes, topics)
+
+
+def _other_deltas(found: Findings) -> Topic:
+    def totals(statements: list[Statement]) -> list[Statement]:
+        return [each for each in statements if each.slice is None]
+
+    delta, names = found.layout.options.delta, totals(found.curve[0].statements)
+    header = ["delta", "confidence", *(each.mistake.value.lower() for each in names), "certified"]
+    rows = [
+        [
+            *(np.format_float_positional(verdict.delta), confidence(verdict.delta)),
+            *(f"{each.most:,}" for each in totals(verdict.statements)),
+            "yes" if verdict.delta == delta else "no",
+        ]
+        for verdict in found.curve
+    ]
+    caption = (
+        f"Only delta = {np.format_float_positional(delta)}, which was chosen beforehand, is "
+        "certified. The other values show how the bound depends on delta, the chance that it "
+        "fails. Picking one of them now, for its bound, would void the guarantee."
+    )
+    return Topic("The bound against delta", [Note(caption)], Table("", header, rows))
+
+
+def _account(found: Findings) -> Iterator[Note]:
+    layout, batch = found.layout, found.batch
+    rows, roles, options = layout.rows, layout.roles, layout.options
+    counts = np.bincount(rows.codes[~rows.working], minlength=len(rows.classes))
+    classes = listed(
+        [f"{n:,} {quoted(c)}" for n, c in zip(counts, rows.classes, strict=True)], show=str
+    )
+    text = f"Rows: {counts.sum():,} labelled ({classes}) and {len(roles.work):,} unlabelled"
+    if layout.group is not None:
+        text += f", in {roles.labelled_units:,} and {counted(roles.units(roles.work), 'group')}"
+    if layout.drawn is not None and len(roles.earlier):
+        text += f". The {counted(len(roles.earlier), 'label')} from before the draw test nothing"
+    yield Note(f"{text}.")
+    if batch is not None:
+        shared = f", delta shared among {len(batch.tests)} counts" * (len(batch.tests) > 1)
+        yield Note(f"Predictions: {_predictor(layout, batch.filter)}.")
+        yield Note(
+            f"Method: filter {batch.filter}{shared}, ties {options.ties}, seed {layout.seed}. "
+            "Trying several and keeping the best bound voids it."
+        )
+    if found.future is not None and (tree := found.future.tree):
+        yield Note(
+            "For comparison, the tree model, a decision tree on the holdout model's rows, is wrong "
+            f"on at most {rounded_up(tree.bound)} ({TREE_BOUND} bound), if no category or class "
+            "exists beyond those in the file. The holdout model's bound is the answer: picking the "
+            "smaller of the two would void both."
+        )
+
+
+def _predictor(layout: Layout, filter: str) -> str:
+    options, tested = layout.options, layout.roles.tested
+    if options.is_audit:
+        wrong = np.sum(layout.audited[tested] != layout.rows.codes[tested])
+        return (
+            f"yours, from {option('audit')}, which are wrong on {wrong:,} of the "
+            f"{counted(len(tested), 'drawn row' if layout.drawn else 'labelled row')}"
+        )
+    if options.predictions is not None:
+        return (
+            f"yours, from {option('predictions')}, compared with those of {options.classifier_name}"
+        )
+    if filter == "svm":
+        return "a support vector machine's"
+    some = filter in ("holdout", "target")
+    if options.classifier_name == NEAREST:
+        return (
+            "each row gets the label of the most similar labelled row"
+            + " that is not held out" * some
+        )
+    trained = "the labelled rows" + " that are not held out" * some
+    return f"the classifier {escaped(options.classifier_name)}, trained on {trained}"
+
+
+def _columns(found: Findings) -> Iterator[Note]:
+    """What was done to each column. One that was left out unasked is a warning."""
+    layout = found.layout
+    if layout.options.is_audit:  # It reads other columns only for the check.
+        return
+    only_future = found.batch is None and found.future is not None and found.future.model
+    treatments = (only_future or layout).encoder.treatments
+    alike = defaultdict(list)
+    for each in treatments:
+        many = len(treatments) > COLUMNS
+        alike[(each.kind.name.lower() if each.used else each.text) if many else each.name].append(
+            each
+        )
+    for kind, (first, *others) in alike.items():
+        text = first.text if all(each.text == first.text for each in others) else kind
+        names = listed([each.name for each in (first, *others)], 3 if first.used else 12)
+        detail = "" if others else first.detail
+        yield Note(f"Column{'s' * bool(others)} {names}: {text}.", detail, warning=not first.used)
+    if ignored := [column.name for column in layout.rows.ignored]:
+        yield Note(
+            f"Column{'s' * (len(ignored) > 1)} {listed(ignored)}: left out, by {option('ignore')}."
+        )
+
+
+def _remarks(found: Findings) -> Iterator[Note]:
+    layout, options = found.layout, found.layout.options
+    yield from layout.notes
+    if found.batch is not None and found.future is not None and found.future.model is not None:
+        pairs = zip(layout.encoder.treatments, found.future.model.encoder.treatments, strict=True)
+        if extra := [theirs.name for ours, theirs in pairs if theirs.used and not ours.used]:
+            yield Note(
+                f"The holdout model chooses columns from its own rows, and so uses "
+                f"{listed(extra)}. If that only names the rows, leave it out with {option('ignore')}."
+            )
+    if layout.plain:
+        yield Note(
+            "The rows hardly vary, so the seed must be random, and is drawn afresh unless one is "
+            f"given. {option('seed', layout.seed)} repeats this answer."
+        )
+    if not all(source.is_file for source in layout.rows.sheet.sources):
+        yield Note("Rows are numbered as in a spreadsheet, so a frame's first row is row 2.")
+    if options.predictions is not None:
+        yield Note(
+            "If your model never saw these labels, predict the labelled rows too and use "
+            f"{option('audit')} in place of {option('predictions')}. It tests your model itself, "
+            "which usually gives a much lower bound."
+        )
+    if options.is_audit and options.target is not None and options.confidence is None:
+        yield Note(
+            f"With the model's scores in {option('confidence')}, fewer rows may need checking."
+        )
+
+
+def _provenance(found: Findings) -> Iterator[Note]:
+    """What it takes to check the certificate, or to make it again."""
+    layout = found.layout
+    for source in [*layout.rows.sheet.sources, *(layout.drawn.sources if layout.drawn else [])]:
+        whose = "" if source.is_file else "the cells of "
+        yield Note(f"SHA-256 of {whose}{escaped(source.name)}: {source.sha256}")
+    packages = (f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
+    yield Note(f"Version: wla {__version__}, {', '.join(packages)}")
+    yield Note(f"To repeat: {escaped(found.repetition)}")

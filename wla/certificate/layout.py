@@ -1,0 +1,179 @@
+"""A table's rows by role: which only train, which test, which are working; and their groups."""
+
+import secrets
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wla.certificate.chance import Chance
+from wla.certificate.options import Options
+from wla.drawing.filled import Filled, read_filled
+from wla.encoding import Encoder
+from wla.errors import InputError, option
+from wla.spreadsheet import Column, Kind, Note, Rows, kind_of, quoted, read_sheet
+from wla.spreadsheet.groups import group_numbers, spelled_alike
+from wla.transductive.design import Design
+
+MOST_SLICES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    options: Options
+    rows: Rows
+    roles: Design  # In the file's order.
+    inputs: list[Column]
+    group: Column | None
+    slices: pd.Categorical | None
+    drawn: Filled | None
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.inputs, keep=self.rows.kept)
+
+    @cached_property
+    def kinds(self) -> list[Kind]:
+        if self.options.is_audit:
+            return [kind_of(column, column.name in self.rows.kept) for column in self.inputs]
+        return [treatment.kind for treatment in self.encoder.treatments]
+
+    @cached_property
+    def X(self) -> Any:
+        """A classifier's coordinates. An audit has none, and these only tell its rows apart."""
+        if not self.options.is_audit:
+            return self.encoder.transform(self.inputs)
+        pairs = zip(self.inputs, self.kinds, strict=True)
+        measured = sorted((c for c, kind in pairs if kind is Kind.NUMBERS), key=lambda c: c.name)
+        ranks = [np.unique(column.numbers, return_inverse=True)[1] for column in measured]
+        return np.column_stack([self.audited, *ranks])
+
+    @cached_property
+    def audited(self) -> np.ndarray:
+        """The audited model's class numbers. A blank prediction is a class that no row has."""
+        codes = self.rows.predicted_codes
+        assert codes is not None
+        return np.where(codes < 0, len(self.rows.classes), codes)
+
+    @cached_property
+    def positive(self) -> str | None:
+        name = self.options.positive
+        return None if name is None else self.rows.find_class(name, "positive")
+
+    def chance_of(self, design: Design, X: Any) -> Chance:
+        slices = () if self.slices is None else (self.slices.codes,)
+        return Chance.of(design, X, self.rows.codes, *slices)
+
+    @cached_property
+    def chance(self) -> Chance:
+        return self.chance_of(self.roles, self.X)
+
+    @property
+    def design(self) -> Design:
+        """`roles`, in an order that owes nothing to the file's."""
+        return self.chance.design
+
+    @cached_property
+    def labelled_chance(self) -> Chance:
+        """As `chance`, but the same whichever unlabelled rows the table has."""
+        roles = Design(
+            self.roles.tested, self.roles.work[:0], self.roles.earlier, self.roles.groups
+        )
+        if self.options.is_audit:
+            return self.chance_of(roles, self.audited[:, None])
+        labelled = np.concatenate([roles.earlier, roles.tested])
+        encoder = Encoder.fit(self.inputs, labelled, keep=self.rows.kept)
+        return self.chance_of(roles, encoder.transform(self.inputs))
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether there are random choices to make, and too little in the table to vary them."""
+        options = self.options
+        choosing = not options.is_audit or {"group", "review", "target"} & options.given.keys()
+        if self.drawn is not None or not choosing:
+            return False
+        return (self.labelled_chance if options.true_error else self.chance).plain
+
+    @cached_property
+    def seed(self) -> int:
+        if self.options.seed is not None:
+            return int(self.options.seed)
+        return secrets.randbelow(10**6) if self.plain or self.options.ties != "none" else 0
+
+    def rng(self, chance: Chance | None = None) -> np.random.Generator:
+        """A draw brings a seed of its own, which was fresh when the rows were drawn."""
+        seeds = [self.seed] if self.drawn is None else [self.seed, self.drawn.ticket.seed]
+        return (chance or self.chance).generator(*seeds)
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.rows.notes, *([] if self.options.is_audit else self.encoder.notes)]
+
+
+def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
+    """Read a file or a frame, and give each row its role."""
+    wanted = [options.label, options.audit, options.predictions, options.group]
+    sheet, drawn = read_sheet(data, wanted, options.reading, options.working), None
+    if options.drawn is not None:
+        drawn = read_filled(
+            options.drawn, sheet, options.label, options.group, options.classes, options.missing
+        )
+        sheet = drawn.put_into(sheet, options.label)
+    rows = Rows.of(
+        sheet, options.label, predictions=options.predictions, audit=options.audit,
+        classes=options.classes, ignore=options.ignore, keep=options.keep, need_labels=need_labels,
+    )  # fmt: skip
+
+    group = None if options.group is None else other_column(rows, options, "group")
+    inputs = [column for column in rows.columns if column is not group]
+    slices = None if options.by is None else _slices(other_column(rows, options, "by"))
+    layout = Layout(options, rows, _roles(rows, group, drawn), inputs, group, slices, drawn)
+    if not options.is_audit and not layout.encoder.used:
+        raise InputError(_no_usable_column(layout))
+    return layout
+
+
+def other_column(rows: Rows, options: Options, name: str) -> Column:
+    """The column that the option `name` names. It must be known on every row, so it is no label."""
+    column = rows.sheet.find(getattr(options, name), option(name))
+    known_on_all = name == "by" and options.is_audit
+    if column.name == rows.label or (column.name == rows.model and not known_on_all):
+        raise InputError(f"{option(name)} must name another column than {quoted(column.name)}")
+    return column
+
+
+def _roles(rows: Rows, group: Column | None, drawn: Filled | None) -> Design:
+    tested = ~rows.working if drawn is None else drawn.among(rows.sheet)
+    work, earlier = rows.working & ~tested, ~rows.working & ~tested
+    groups = None
+    if group is not None:
+        groups = group_numbers(group, rows.sheet)
+        if (partly := tested & np.isin(groups, groups[work])).any():
+            i = int(partly.argmax())
+            raise InputError(
+                f"{rows.sheet.place(i)}: the group {quoted(group.cells[i])} is only partly "
+                f"labelled; label whole groups, or leave out {option('group', group.name)} if "
+                "single rows were picked at random"
+            )
+    return Design(np.flatnonzero(tested), np.flatnonzero(work), np.flatnonzero(earlier), groups)
+
+
+def _slices(column: Column) -> pd.Categorical:
+    slices = spelled_alike(column)
+    if len(slices.categories) > MOST_SLICES:
+        raise InputError(
+            f"{option('by', column.name)} has {len(slices.categories):,} values, and the limit is "
+            f"{MOST_SLICES}, since they share one delta; merge some of them into wider slices"
+        )
+    return slices
+
+
+def _no_usable_column(layout: Layout) -> str:
+    treatments = layout.encoder.treatments
+    reasons = "".join(f"; {quoted(each.name)} is {each.text}" for each in treatments[:5])
+    return (
+        f"{layout.rows.sheet.name} has no usable column to predict {quoted(layout.rows.label)} "
+        f"from{reasons}. Add one, or use one that was left out with {option('keep')}"
+    )

@@ -1,0 +1,111 @@
+"""Columns that carry the label. A model that saw the labels looks better on them than it is."""
+
+from math import lgamma, log
+
+import numpy as np
+
+from wla.certificate.layout import Layout
+from wla.errors import InputError, option
+from wla.spreadsheet import Column, Kind, listed, quoted
+from wla.spreadsheet.labels import matched
+
+AGREEMENT = 0.9
+FEWEST_ROWS = 8  # Fewer rows can agree by chance.
+BY_CHANCE = 0.001  # How often unrelated columns are taken to determine the predictions, at most.
+
+
+def check_leaks(layout: Layout) -> None:
+    pairs = zip(layout.inputs, layout.encoder.treatments, strict=True)
+    used = [(column, each.kind) for column, each in pairs if each.used]
+    suspects = [(column, kind) for column, kind in used if column.name not in layout.rows.kept]
+    for column, kind in suspects:
+        if kind is not Kind.WORDS and _copies_the_labels(column, kind, layout):
+            raise InputError(
+                f"the column {quoted(column.name)} holds the classes, and agrees with nearly all "
+                f"the labels. If it is a model's predictions, name it with {option('audit')} if "
+                f"that model never saw these labels, and with {option('predictions')} if it did. "
+                f"Otherwise leave it out with {option('ignore')}, or use it with {option('keep')} "
+                "if it was recorded without knowing any label"
+            )
+    if layout.options.predictions is not None and (names := _determining(suspects, layout)):
+        raise InputError(
+            f"the predictions in {quoted(str(layout.rows.model))} follow from {listed(names)}, as "
+            "they would from that model's own scores, which know the labels. Leave that out with "
+            f"{option('ignore')}, or use it with {option('keep')} if it is a plain measurement. If "
+            f"the model never saw these labels, use {option('audit')}, not {option('predictions')}"
+        )
+
+
+def _copies_the_labels(column: Column, kind: Kind, layout: Layout) -> bool:
+    rows, tested = layout.rows, layout.roles.tested
+    tested = tested[rows.codes[tested] >= 0]
+    if len(tested) < FEWEST_ROWS or (kind is Kind.NUMBERS and (column.numbers % 1 > 0).any()):
+        return False
+    if kind is Kind.NUMBERS and len(np.unique(column.numbers)) > 2 * len(rows.classes) + 1:
+        return False
+    cells = column.cells
+    meanings = matched(list(cells.categories), set(rows.classes))
+    as_classes = np.array([meanings[cell] for cell in cells.categories], object)
+    disagreeing = np.sum(as_classes[cells.codes[tested]] != rows.labels[tested])
+    # Where one class is rare, a column of zeros agrees with nearly all labels too.
+    rare = len(tested) - np.bincount(rows.codes[tested]).max()
+    return bool(disagreeing <= (1 - AGREEMENT) * len(tested) + 1e-9 and 2 * disagreeing < rare)
+
+
+def _determining(suspects: list[tuple[Column, Kind]], layout: Layout) -> list[str]:
+    """The columns from which the predictions on the working rows can be read off."""
+    work = layout.roles.work
+    assert layout.rows.predicted_codes is not None
+    _, predicted, counts = np.unique(
+        layout.rows.predicted_codes[work], return_inverse=True, return_counts=True
+    )
+    if len(counts) < 2:
+        return []
+    # The chance that an unrelated column sorts the rows by their prediction.
+    log_chance = sum(lgamma(n + 1) for n in (*counts, len(counts))) - lgamma(len(work) + 1)
+    telling = log_chance + log(len(suspects) or 1) < log(BY_CHANCE)
+    measured = [column for column, kind in suspects if kind is Kind.NUMBERS]
+    chances = [c for c in measured if np.nanmin(c.numbers) >= 0 and np.nanmax(c.numbers) <= 1]
+
+    names = [c.name for c in measured if telling and _sorts(c.numbers[work], predicted)]
+    for column, kind in suspects:
+        if kind is Kind.CATEGORIES and telling:
+            values = column.cells.codes[work]
+            if len(set(zip(values, predicted, strict=True))) == len(set(values)) == len(counts):
+                names.append(column.name)
+    if len(work) >= FEWEST_ROWS // 2 and chances:
+        names += _probabilities(chances, predicted, layout)
+    return list(dict.fromkeys(names))
+
+
+def _sorts(values: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether each predicted class has a range of the values to itself. Ends may touch."""
+    if np.isnan(values).any() or len(np.unique(values)) < 2:
+        return False
+    each = (values[predicted == c] for c in range(predicted.max() + 1))
+    ranges = np.array(sorted((own.min(), own.max()) for own in each))
+    shared = np.isin(values, np.intersect1d(ranges[:-1, 1], ranges[1:, 0]))
+    return bool((ranges[:-1, 1] <= ranges[1:, 0]).all() and 10 * shared.sum() <= len(values))
+
+
+def _probabilities(columns: list[Column], predicted: np.ndarray, layout: Layout) -> list[str]:
+    """Columns from 0 to 1 whose largest gives the prediction. One may stand for two classes."""
+    work, k = layout.roles.work, predicted.max() + 1
+    values = np.nan_to_num(np.column_stack([column.numbers[work] for column in columns]))
+    if k == 2:
+        agree = (values > 0.5) == (predicted[:, None] == 1)
+        found = np.flatnonzero(agree.all(axis=0) | (~agree).all(axis=0))
+        # Few rows can agree by chance, but then the column would not tell the labels as well.
+        return [columns[j].name for j in found if _tells_the_labels(columns[j], layout)]
+    leads = [values[predicted == c].mean(axis=0) - values.mean(axis=0) for c in range(k)]
+    best = np.argmax(leads, axis=1)
+    is_largest = values[:, best].max(axis=1) == values[np.arange(len(work)), best[predicted]]
+    sums_to_one = values[:, best].sum(axis=1).max() < 1.05 and len(set(best)) == k
+    return [columns[j].name for j in best] if is_largest.all() and sums_to_one else []
+
+
+def _tells_the_labels(column: Column, layout: Layout) -> bool:
+    tested = layout.roles.tested
+    high, labels = column.numbers[tested] > 0.5, layout.rows.codes[tested]
+    right = sum(np.bincount(labels[side] + 1, minlength=1).max() for side in (high, ~high))
+    return bool(right >= AGREEMENT * len(tested) and right > np.bincount(labels + 1).max())

@@ -1,0 +1,235 @@
+"""One permutation test that the labelled rows are a random draw from all rows.
+
+Three kinds of statistic are ranked among random splits of the same units: how far the two sides
+differ in a column, how often a unit shares its role with its nearest neighbour, and how often the
+repeats of an identifier do. None reads a row's position, since people append unlabelled rows.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from wla.certificate.layout import Layout
+from wla.encoding import Encoder
+from wla.errors import InputError, option
+from wla.spreadsheet import Column, Kind, kind_of, listed, names_identifier, quoted
+
+SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.
+MOST_UNITS = 4000  # Of each role. A random part of a random split is a random split.
+COLUMNS_AT_ONCE, MOST_CATEGORIES = 64, 50
+_BEINGS = re.compile(r"(?i)participant|person|user|customer|client|donor|speaker|animal|household")
+
+
+@dataclass(frozen=True)
+class Splits:
+    """The actual split of some units, and random ones."""
+
+    rows: np.ndarray  # Those of the units.
+    unit: np.ndarray  # For each of the rows, from 0 and in an order that owes nothing to roles.
+    labelled: np.ndarray  # One split a row, of 0s and 1s. The first is the actual one.
+
+    @classmethod
+    def of(cls, layout: Layout, rng: np.random.Generator) -> "Splits":
+        design, sides = layout.design, []
+        for side in design.tested, design.work:
+            order, ends = design.shuffled(side, rng)
+            sides.append(order[: ends[: MOST_UNITS + 1][-1]])
+        rows = np.concatenate(sides)
+        units = np.arange(len(rows)) if design.groups is None else design.groups[rows]
+        present, unit = np.unique(units, return_inverse=True)
+        unit = rng.permutation(len(present))[unit]
+        actual = np.isin(np.arange(len(present)), unit[: len(sides[0])]).astype(np.float32)
+        others = rng.permuted(np.tile(actual, (SPLITS - 1, 1)), axis=1)
+        return cls(rows, unit, np.vstack([actual, others]))
+
+    def averaged(self, by_row: np.ndarray) -> np.ndarray:
+        """Each unit's mean."""
+        shares = 1 / np.bincount(self.unit)[self.unit]
+        return sparse.csr_matrix((shares, (self.unit, np.arange(len(self.unit))))) @ by_row
+
+    def apart(self, traits: np.ndarray) -> np.ndarray:
+        """How far each trait's total on the labelled units is from its mean, in each split.
+
+        It is Bernstein's exponent. A z-score would let rare categories drown out the other traits.
+        """
+        centred, share = traits - traits.mean(axis=0), self.labelled[0].mean()
+        total = np.abs(self.labelled @ centred.astype(np.float32))
+        variance = (centred**2).sum(axis=0) * share * (1 - share)
+        return total**2 / (variance + np.abs(centred).max(axis=0) * total / 3 + 1e-9)
+
+    def together(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """How many of these pairs of units share a role in each split, as a z-score."""
+        shared = np.sum(self.labelled[:, ones] == self.labelled[:, others], axis=1)
+        return (shared - shared.mean()) / (shared.std() or 1)
+
+
+def check_random(layout: Layout) -> None:
+    if not len(layout.roles.work) or not len(layout.roles.tested):
+        return
+    splits = Splits.of(layout, layout.chance.generator())
+    unlike = _extreme(dict(_differences(layout, splits)))
+    repeating = _extreme({c.name: _repeats(c, splits) for c in _identifiers(layout)})
+    neighbours = _extreme({"": _neighbours(layout, splits)})
+    if unlike or repeating or neighbours:
+        raise InputError(
+            f"the labelled rows are no random draw: {_cause(layout, unlike, repeating)}. If you "
+            f"know that they were picked at random, give {option('assume_random', True)}"
+        )
+
+
+def check_independent(layout: Layout) -> None:
+    """Future rows are new items, so held-out rows must be too. No permutation can test that."""
+    labelled, groups = np.flatnonzero(~layout.rows.working), layout.roles.groups
+    units = labelled if groups is None else groups[labelled]
+    for column in _identifiers(layout):
+        if column.name in layout.rows.kept or not (part := column.take(labelled)).cells.size:
+            continue
+        pairs = pd.DataFrame({"item": part.cells.codes, "unit": units})[
+            ~part.gaps
+        ].drop_duplicates()
+        # Visit 1 of every patient repeats too, but it holds no whole groups.
+        if pairs["item"].duplicated().any() and not pairs["unit"].duplicated().any():
+            raise InputError(
+                f"the identifier {quoted(column.name)} repeats, so held-out rows would not be new "
+                f"ones, and {option('true_error', True)} would claim too much. Give "
+                f"{option('group', column.name)}, or keep one row for each item. If it is only a "
+                f"category, give {option('keep', column.name)}"
+            )
+
+
+def _extreme(statistics: dict[str, np.ndarray]) -> list[str]:
+    """The names whose statistic is beyond nearly all random splits' largest. The worst is first."""
+    if not statistics:
+        return []
+    table = np.array([*statistics.values()])
+    limit = np.sort(table[:, 1:].max(axis=0))[-REFUSED_RANKS]
+    beyond = [
+        name for name, each in statistics.items() if each[0] > limit + 1e-3 * (1 + abs(limit))
+    ]
+    return sorted(beyond, key=lambda name: -statistics[name][0])
+
+
+def _differences(layout: Layout, splits: Splits) -> Iterator[tuple[str, np.ndarray]]:
+    """For each column, its most surprising trait in each split."""
+    pairs = zip(layout.inputs, layout.kinds, strict=True)
+    columns = [(c, kind) for c, kind in pairs if kind is not Kind.UNNAMED]
+    if layout.options.is_audit:
+        columns.append((layout.rows.sheet.find(str(layout.rows.model), ""), Kind.CATEGORIES))
+    if layout.group is not None:
+        sizes = _ranked(np.bincount(splits.unit).astype(float))
+        yield layout.group.name, splits.apart(sizes).max(axis=1)
+    for start in range(0, len(columns), COLUMNS_AT_ONCE):
+        some = columns[start : start + COLUMNS_AT_ONCE]
+        traits = [_traits(column, kind, splits.rows) for column, kind in some]
+        apart = splits.apart(splits.averaged(np.hstack(traits, dtype=np.float32)))
+        starts = np.cumsum([0, *(each.shape[1] for each in traits[:-1])])
+        worst = np.maximum.reduceat(apart, starts, axis=1).T
+        yield from zip((column.name for column, _ in some), worst, strict=True)
+
+
+def _traits(column: Column, kind: Kind, rows: np.ndarray) -> np.ndarray:
+    """Ways in which rows can stand out: by gaps, by category, by size and by extremity."""
+    gaps = column.gaps[rows, None]
+    if kind is Kind.CATEGORIES:
+        codes = column.cells.codes[rows]
+        common = np.argsort(-np.bincount(codes), kind="stable")[:MOST_CATEGORIES]
+        return np.hstack([gaps, codes[:, None] == common])
+    if kind is Kind.WORDS:
+        values = np.array([*map(len, column.cells[rows])], float)
+    elif kind in (Kind.NUMBERS, Kind.DATES):
+        dated = kind is Kind.DATES and column.moments is not None
+        values = np.asarray(column.moments if dated else column.numbers)[rows]
+    else:
+        return gaps
+    return np.hstack([gaps, _ranked(values)])
+
+
+def _ranked(values: np.ndarray) -> np.ndarray:
+    """Each value's rank from the middle, with and without its sign."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2)[codes] / len(codes) - 0.5
+    return np.column_stack([ranks, np.abs(ranks)])
+
+
+def _neighbours(layout: Layout, splits: Splits) -> np.ndarray:
+    from sklearn.neighbors import NearestNeighbors
+
+    if not layout.options.is_audit:
+        X = layout.X[splits.rows]
+    elif columns := [column.take(splits.rows) for column in layout.inputs]:
+        X = Encoder.fit(columns, keep=layout.rows.kept).transform(columns)
+    else:
+        return np.zeros(SPLITS)
+    nearest = NearestNeighbors(n_neighbors=1, algorithm="brute").fit(splits.averaged(X))
+    others = nearest.kneighbors(return_distance=False)[:, 0]
+    return splits.together(np.arange(len(others)), others)
+
+
+def _identifiers(layout: Layout) -> Iterator[Column]:
+    """The columns that name items such as patients, ignored or not."""
+    ignored = [(column, kind_of(column)) for column in layout.rows.ignored]
+    for column, kind in [*zip(layout.inputs, layout.kinds, strict=True), *ignored]:
+        if column is layout.group or kind is Kind.DATES:
+            continue
+        if kind is Kind.IDENTIFIER or _names_items(column, kind):
+            yield column
+
+
+def _names_items(column: Column, kind: Kind) -> bool:
+    """By its name, unless it has so few values that it is a category; or by codes such as P017."""
+    if names_identifier(column.name) or _BEINGS.fullmatch(column.name):
+        return len(column.cells.categories) > 5
+    if kind is not Kind.CATEGORIES or len(values := column.cells.categories) <= 20:
+        return False
+    return bool(values.str.contains(r"\d").mean() > 0.9)
+
+
+def _repeats(column: Column, splits: Splits) -> np.ndarray:
+    """Each row is paired with the next one of the same item."""
+    part = column.take(splits.rows)
+    items, units = part.cells.codes[~part.gaps], splits.unit[~part.gaps]
+    order = np.lexsort((units, items))
+    same = np.diff(items[order]) == 0
+    return splits.together(units[order][:-1][same], units[order][1:][same])
+
+
+def _cause(layout: Layout, unlike: Sequence[str], repeating: Sequence[str]) -> str:
+    """The likeliest one, and what to do about it."""
+    tested, work = layout.roles.tested, layout.roles.work
+    draw = "let `wla draw` pick the rows to label"
+    if filled := [
+        column.name
+        for column in layout.inputs
+        if column.name in unlike and column.gaps[work].all() and not column.gaps[tested].all()
+    ]:
+        return (
+            f"only labelled rows have a value in {listed(filled, 50)}, which must have been filled "
+            f"in with the label. Give {option('ignore', ','.join(filled))}"
+        )
+    if repeating:
+        name = repeating[0]
+        unlabelled = layout.rows.sheet.require(name, "").take(work)
+        if len(unlabelled.cells.unique()) == len(unlabelled):
+            return (
+                f"only labelled rows repeat their {quoted(name)}, as in an export with a row "
+                "for each annotator. Keep one row for each item"
+            )
+        return (
+            f"rows with the same {quoted(name)} are labelled together. If whole groups were "
+            f"picked at random, give {option('group', name)}; otherwise {draw}"
+        )
+    twins = (
+        "rows come in groups, such as a patient's visits, name that column with "
+        f"{option('group')}; if labelled rows repeat, keep one row for each item"
+    )
+    if unlike:
+        return (
+            f"they differ from the unlabelled ones in {listed(unlike)}. If that was filled in with "
+            f"the label, give {option('ignore', unlike[0])}; if {twins}. If the labels are of "
+            f"earlier, easier or more confident rows, {draw}"
+        )
+    return f"rows that are alike are labelled together. If {twins}; otherwise {draw}"
