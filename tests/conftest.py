@@ -27,6 +27,18 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads():
+    """Only a test that serves the data itself may undo this."""
+
+    def offline(address):
+        raise ConnectionError("no network in tests")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("wla.data.uci.urlopen", offline)
+        yield
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Save rows, text, bytes or a workbook to a new file."""

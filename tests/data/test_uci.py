@@ -3,14 +3,16 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.request import urlopen
 
 import pytest
 import ucimlrepo.fetch
 
-from wla.data import uci
+from wla.data import datasets, uci
 from wla.errors import InputError
 
 TABLE = b"kind,row,size,colour,weight\nx,1,3,*,7\ny,2,,red,8\nx,3,5,?,9\n"
+WORDS = b"kind,row,size,colour,weight\nNA,1,3,None,7\nNone,2,,NA,8\nx,3,4,red,9\n"
 ROLES = {"kind": "Target", "row": "ID", "size": "Feature", "colour": "Feature", "weight": "Target"}
 UNMARKED = {"no length": TABLE, "cut with no length": TABLE[:38], "cut in a row": TABLE[:-2]}
 
@@ -29,6 +31,8 @@ class Service(BaseHTTPRequestHandler):
             self.server.finished.wait()
         elif fault == "cut":
             self.answer(TABLE[:-3], len(TABLE))
+        elif fault == "odd words":
+            self.answer(WORDS, len(WORDS))
         elif fault in UNMARKED:
             self.answer(UNMARKED[fault], None)
         elif fault == "cut once with no length":
@@ -75,6 +79,7 @@ def service(monkeypatch, tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/api"
         monkeypatch.setattr(ucimlrepo.fetch, "API_BASE_URL", address)
+        monkeypatch.setattr(uci, "urlopen", urlopen)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         yield server
@@ -86,7 +91,13 @@ def test_a_download_puts_the_label_last_and_is_made_once(service):
     path = uci.fetch(88)
     assert path.read_text() == "size,colour,kind\n3,*,x\n,red,y\n5,?,x\n"
     assert uci.fetch(88) == path
-    assert service.requests == 3
+    assert service.requests == 2  # One for the description.
+
+
+def test_none_and_na_are_categories(service):
+    service.fault = "odd words"
+    assert uci.fetch(88).read_text() == "size,colour,kind\n3,None,NA\n,NA,None\n4,red,x\n"
+    assert datasets.uci(88, footer=0).y.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +121,7 @@ def test_a_cut_set_is_refused_though_it_has_the_rows_announced(service, tmp_path
     [
         ("unknown id", "No such data set"),
         ("not JSON", "Expecting value"),
-        ("server error", "Error reading"),
+        ("server error", "HTTP Error 500"),
         ("cut", "IncompleteRead"),
         ("chunked and cut", "IncompleteRead"),
         ("cut with no length", "may not be all"),

@@ -31,12 +31,7 @@ class Ran(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
-    """An empty current folder but for the user's module, and no way to the UCI service."""
-
-    def offline(id):
-        raise ConnectionError("no network in tests")
-
-    monkeypatch.setattr("ucimlrepo.fetch_ucirepo", offline)
+    """An empty current folder but for the user's module."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

@@ -119,9 +119,12 @@ def file(path: str | None, label: str | int | None = None, **options: Any) -> Da
 
 def uci(id: int | None, label: str | int | None = None, **options: Any) -> Dataset:
     from wla.data.uci import fetch
+    from wla.spreadsheet import several
 
     if id is None:
         raise InputError("dataset=uci needs dataset.id=, the set's number in the UCI repository")
+    if label is None:  # The repository leaves a missing target blank, so NA is a class.
+        options["classes"] = [*several(options.get("classes", ())), "NA"]
     return _table(f"uci_{id}", fetch(check_count("dataset.id", id)), label, **options)
 
 

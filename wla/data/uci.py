@@ -1,12 +1,15 @@
 """Data sets from the UCI repository, downloaded once and cached whole or not at all."""
 
 import io
+import json
 import os
 import threading
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any
 from urllib.request import urlopen
+
+import pandas as pd
+from ucimlrepo import fetch as service
 
 from wla.errors import InputError, check_count
 from wla.files import write_text
@@ -26,7 +29,7 @@ def fetch(id: int, *, timeout: float = TIMEOUT) -> Path:
         return path
     try:
         text = _within(timeout, id)
-    except Exception as error:  # ucimlrepo lets network, JSON, pandas and key errors escape.
+    except Exception as error:  # The network, the JSON and the table each fail in their own way.
         reason = " ".join(str(error).split()) or type(error).__name__
         raise InputError(f"could not download UCI data set {id}: {reason}") from error
     try:
@@ -39,7 +42,7 @@ def fetch(id: int, *, timeout: float = TIMEOUT) -> Path:
 
 
 def _within(timeout: float, id: int) -> str:
-    """ucimlrepo has no timeout, so the download runs in a thread that can be abandoned."""
+    """A socket's timeout is for each read, so the download runs in a thread that we can leave."""
     outcome: Future[str] = Future()
 
     def work() -> None:
@@ -58,32 +61,35 @@ def _within(timeout: float, id: int) -> str:
 
 
 def _download(id: int) -> str:
-    from ucimlrepo import fetch_ucirepo
+    """Not through `fetch_ucirepo`, which reads the categories None and NA as missing."""
+    with urlopen(f"{service.API_BASE_URL}?id={id}") as response:
+        answer = json.load(response)
+    if answer["status"] != 200:
+        raise ValueError(answer.get("message", "there is no such set"))
+    about = answer["data"]
+    features, targets = (
+        [each["name"] for each in about["variables"] if each["role"] == role]
+        for role in ("Feature", "Target")
+    )
+    if not (about["data_url"] and features and targets):
+        raise ValueError("it does not offer a table with both features and a target")
+    table = _whole_table(about["data_url"], about["num_instances"])
+    return table[[*features, targets[0]]].to_csv(index=False, lineterminator="\n")
 
-    dataset = fetch_ucirepo(id=id)
-    features, targets = dataset.data.features, dataset.data.targets
-    if features is None or targets is None:
-        raise ValueError("it does not name both its features and a target")
-    # A gap has made pandas read whole numbers as floats: write 3 again, not 3.0.
-    table = _whole_table(dataset)[[*features.columns, targets.columns[0]]].convert_dtypes()
-    return table.to_csv(index=False, lineterminator="\n")
 
-
-def _whole_table(dataset: Any) -> Any:
-    """The file once more, since only its response shows whether all of it came.
+def _whole_table(address: str, announced: int | None) -> pd.DataFrame:
+    """Only the response shows whether all of the file came.
 
     The announced number of rows cannot: Parkinsons announces 197 and has 195, and Wine Quality
     announces 4,898 and has 6,497.
     """
-    import pandas as pd
-
-    with urlopen(dataset.metadata.data_url) as response:
+    with urlopen(address) as response:
         marks_its_end = response.chunked or response.length is not None
         content = response.read()  # Raises if that end does not come.
-    table = pd.read_csv(io.BytesIO(content))
+    table = pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
     if not marks_its_end:  # A cut then looks like the end, so every other sign must agree.
-        announced = dataset.metadata.num_instances
-        same = table.equals(dataset.data.original)
+        with urlopen(address) as again:
+            same = again.read() == content
         if not (same and content.endswith(b"\n") and len(table) == announced):
             raise ValueError(
                 "the server gave no length, and the rows that came may not be all; "

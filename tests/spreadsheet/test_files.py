@@ -1,0 +1,253 @@
+"""A table reads back the same from every format, and other files are refused by name."""
+
+import csv
+import gzip
+import io
+import json
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import xlwt
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.spreadsheet.reading import coordinates, treatments, warnings
+from tests.tables import HEADER, book, clean, text, with_column
+from wla.errors import InputError
+from wla.spreadsheet import read_rows
+from wla.spreadsheet.formats import source
+
+ROWS = clean()
+
+
+def as_xls(frame, path):
+    workbook = xlwt.Workbook()
+    sheet = workbook.add_sheet("data")
+    for i, row in enumerate([frame.columns, *frame.to_numpy(object)]):
+        for j, value in enumerate(row):
+            sheet.write(i, j, None if pd.isna(value) else value)
+    workbook.save(path)
+
+
+def as_arff(frame, path):
+    def cell(value):
+        return "?" if pd.isna(value) else repr(value)
+
+    kinds = ["numeric" if frame[name].dtype.kind in "fi" else "string" for name in frame]
+    head = [f"@attribute {name} {kind}" for name, kind in zip(frame, kinds, strict=True)]
+    data = [",".join(map(cell, row)) for row in frame.to_numpy(object)]
+    path.write_text("\n".join(["@relation r", *head, "@data", *data]), encoding="utf-8")
+
+
+def as_json_lines(frame, path):
+    records = frame.to_dict("records")
+    lines = (json.dumps({k: v for k, v in each.items() if not pd.isna(v)}) for each in records)
+    path.write_text("\n".join(lines))
+
+
+WRITERS = {
+    "t.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "t.tsv": lambda frame, path: frame.to_csv(path, sep="\t", index=False, encoding="utf-16"),
+    "t.txt": lambda frame, path: frame.to_csv(path, sep=";", decimal=",", index=False),
+    "r.txt": lambda frame, path: frame.to_csv(
+        path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC
+    ),
+    "t.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
+    "t.xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "t.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "t.xls": as_xls,
+    "t.parquet": lambda frame, path: frame.to_parquet(path),
+    "t.feather": lambda frame, path: frame.to_feather(path),
+    "t.dta": lambda frame, path: frame.to_stata(path, write_index=False, version=118),
+    "t.jsonl": as_json_lines,
+    "t.arff": as_arff,
+}
+WORDS = ["clay", "sandy loam", "Rhône", "a, b", "x;y", 'the "old" one', "it's", "土", None]
+
+
+def random_table(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(8, 40)
+    frame = pd.DataFrame({"tag": [f"T{i}" for i in range(size)]})
+    for j in range(rng.integers(1, 6)):
+        measured = (rng.normal(size=size) * 10.0 ** rng.integers(4)).round(rng.choice([1, 2, 6]))
+        measured[1:][rng.random(size - 1) < 0.1] = np.nan
+        words = ["peat", *rng.choice(WORDS, size - 1)]
+        frame[f"c{j}"] = [measured, rng.integers(-5, 500, size), words][rng.integers(3)]
+    frame["y"] = ["ill", "well", *rng.choice(["ill", "well", None], size - 2)]
+    return frame
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=15)
+@given(seed=st.integers(0, 2**32))
+def test_a_random_table_reads_back_the_same(name, tmp_path, seed):
+    frame = random_table(seed)
+    WRITERS[name](frame, tmp_path / name)
+    rows = read_rows(tmp_path / name, "y")
+    assert rows.labels.tolist() == frame.y.fillna("").tolist()
+    for title, values in frame.items():
+        column = rows.sheet.get(title)
+        assert column.gaps.tolist() == values.isna().tolist()
+        if values.dtype.kind in "fi":
+            np.testing.assert_array_equal(column.numbers, values)
+        else:
+            assert list(column.cells) == values.fillna("").tolist()
+    np.testing.assert_array_equal(coordinates(rows), coordinates(read_rows(frame, "y")))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_standard_input(pack, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pack(text(ROWS).encode()))))
+    rows = read_rows("-", "outcome")
+    assert (rows.sheet.name, rows.working.sum()) == ("standard input", 4)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ('[{"x": 1, "y": "a"}]', "is JSON"),
+        ('{\n  "x": [1, 2]\n}', "is JSON"),
+        ('{"x": {"0": 1}, "y": {"0": "a"}}', "is JSON"),
+        ('{"x": 1, "y": "a"}\n{"x": 2, "y', "line 2"),
+        ("<!DOCTYPE html><table>", "HTML"),
+        (b"%PDF-1.7\n", "a PDF file"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (b"$FL2@(#)", "an SPSS file"),
+        (b"PAR1 and no more", "damaged"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (gzip.compress(b"x,y\n1,a\n")[:-5], "cut off"),
+        (b"", "is empty"),
+        ("\n\n", "is empty"),
+    ],
+    ids=range(13),
+)
+def test_other_files_are_refused_under_their_own_name(content, kind, saved):
+    with pytest.raises(InputError, match=kind):
+        read_rows(saved(content), "y")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("content", "limit"),
+    [
+        (b"1\n" * 2000, "1,000 rows"),
+        (b"1,1,1,1,1,1,1,1\n" * 900, "5,000 cells"),
+        (b"x," * 50 + b"y\n" + b"1," * 50 + b"a\n", "50 columns"),
+        (b"x" * 600_000, "in one line"),
+        ((b"x" * 9_999 + b"\n") * 101, "1,000,000 bytes"),
+    ],
+    ids=range(5),
+)
+def test_the_limits(content, limit, pack, saved, monkeypatch):
+    small = {"ROWS": 1000, "CELLS": 5000, "COLUMNS": 50, "LINE": 100_000, "BYTES": 10**6}
+    for name, most in small.items():
+        monkeypatch.setattr(source, f"MOST_{name}", most)
+    with pytest.raises(InputError, match=limit):
+        read_rows(saved(pack(content)), "y")
+
+
+def test_a_workbook_is_measured_unpacked(saved, monkeypatch):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", bytes(10**6))
+    monkeypatch.setattr("wla.spreadsheet.formats.workbook.MOST_BYTES", 10**5)
+    with pytest.raises(InputError, match="bytes when unpacked"):
+        read_rows(saved(packed.getvalue()), "y")
+
+
+def unquoted(separator, notes):
+    cells = [notes.get(i, "fine") for i in range(40)]
+    return "\n".join(separator.join(row) for row in with_column(ROWS, "note", cells))
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [{5: '"It starts', 30: 'and stops."'}, {5: '"Fine" it is'}, {5: '"', 6: '"'}, {9: '"a'}],
+)
+def test_a_quotation_mark_among_tabs_swallows_no_row(notes, saved):
+    rows = read_rows(saved(unquoted("\t", notes)), "outcome")
+    assert len(rows.labels) == 40
+    assert {i: rows.sheet.get("note").cells[i] for i in notes} == notes
+
+
+@pytest.mark.parametrize("separator", ",;|")
+def test_among_other_separators_it_is_refused(separator, saved):
+    with pytest.raises(InputError, match=r"row 7: a quotation mark .*lines 7 to 32"):
+        read_rows(saved(unquoted(separator, {5: '"It starts', 30: 'and stops."'})), "outcome")
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_quoted_cell_may_be_long_and_hold_lines(separator, saved):
+    notes, limit = ["a, b\nc\td", "x" * 135_000, *"ab" * 19], csv.field_size_limit()
+    rows = read_rows(saved(text(with_column(ROWS, "note", notes), separator)), "outcome")
+    assert list(rows.columns[0].cells) == notes and rows.numbers[-1] == 41
+    assert csv.field_size_limit() == limit
+
+
+def test_a_workbooks_escapes_are_decoded(saved):
+    rows = [HEADER, [*ROWS[1][:4], "stays_x000D_"], *ROWS[2:]]
+    assert read_rows(saved(book(data=rows)), "outcome").classes == ["leaves", "stays"]
+
+
+def test_a_surveys_further_headers_are_skipped_or_asked_about(saved):
+    questions = ["Tag", "How long?", "How heavy?", "Where?", "Did it stay?"]
+    keys = [json.dumps({"ImportId": f"QID{j}"}) for j in range(5)]
+    rows = read_rows(saved([HEADER, questions, keys, *ROWS[1:]]), "outcome")
+    assert rows.numbers[0] == 4 and "row 2, row 3" in warnings(rows)[0]
+    two = [HEADER, questions, [f"key {j}" for j in range(5)], *ROWS[1:]]
+    for table in two, [row[3:] for row in [HEADER, questions, *ROWS[1:]]]:
+        with pytest.raises(InputError, match="row 2 has words"):
+            read_rows(saved(table), "outcome")
+
+
+def test_rs_row_names_may_be_words(saved):
+    lines = [f'"fish {i}" {row[1]} {row[4] or "NA"}' for i, row in enumerate(ROWS[1:])]
+    rows = read_rows(saved("\n".join(['"length" "outcome"', *lines])), None)
+    assert rows.labels.tolist() == [row[4] for row in ROWS[1:]]
+
+
+def test_arff_in_all_its_spellings(saved):
+    lines = [
+        "@relation r",
+        "@attribute\t'the day' date \"yyyy-MM-dd\"",
+        "@attribute x\tinteger % A count",
+        "@attribute y{ 'soft wood' , \"it's, hard\" }",
+        "@data",
+        "2024-01-02, 3, ?",
+        "'2024-01-03'\t4\t'it\\'s, hard' % Checked",
+        '{0 2024-01-09, 2 "it\'s, hard"}',
+        "{0 2024-01-04, 1 7}",
+    ]
+    rows = read_rows(saved("\n".join(lines)), "y")
+    assert rows.labels.tolist() == ["", "it's, hard", "it's, hard", "soft wood"]
+    assert rows.sheet.get("x").numbers.tolist() == [3, 4, 0, 7] and rows.sheet.get("the day").dated
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame, pa.RecordBatch.from_pydict])
+def test_a_column_of_lists_is_refused_only_where_it_is_used(kind):
+    frame = kind(
+        {"tags": [[1], [], [2, 3]], "x": [0.5, 1, 3], "y": ["a", "b", None], "m": [*"aba"]}
+    )
+    with pytest.raises(InputError, match=r"'tags' holds several values.*--ignore"):
+        read_rows(frame, "y")
+    assert list(treatments(read_rows(frame, "y", ignore="tags"))) == ["x", "m"]
+    assert read_rows(frame, "y", audit="m").working.sum() == 1
+
+
+def test_very_long_integers_of_polars():
+    ids = pl.Series([10**30, 10**30 + 1, None], dtype=pl.Int128)
+    rows = read_rows(pl.DataFrame({"n": ids, "x": [0.5, 1, 3], "y": ["a", "b", None]}), "y")
+    assert list(rows.columns[0].cells) == [str(10**30), str(10**30 + 1), ""]
+
+
+def test_the_checksum_is_of_a_files_bytes_or_a_frames_cells(saved):
+    frame = random_table(0)
+    tables = [saved(ROWS), saved(ROWS), saved(ROWS[:-1]), frame, frame.copy(), frame[:-1]]
+    sums = [read_rows(table, None).sheet.sources[0].sha256 for table in tables]
+    assert [sums.index(each) for each in sums] == [0, 0, 2, 3, 3, 5]
