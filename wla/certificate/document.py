@@ -173,7 +173,7 @@ def _remarks(found: Findings) -> Iterator[Note]:
         if extra := [theirs.name for ours, theirs in pairs if theirs.used and not ours.used]:
             yield Note(
                 f"The holdout model chooses columns from its own rows, and so uses "
-                f"{listed(extra)}. If that only names the rows, leave it out with {option('ignore')}."
+                f"{listed(extra)}. If that only names the rows, give {option('ignore')}."
             )
     if layout.plain:
         yield Note(

@@ -222,14 +222,17 @@ def _cause(layout: Layout, unlike: Sequence[str], repeating: Sequence[str]) -> s
             f"rows with the same {quoted(name)} are labelled together. If whole groups were "
             f"picked at random, give {option('group', name)}; otherwise {draw}"
         )
-    twins = (
-        "rows come in groups, such as a patient's visits, name that column with "
-        f"{option('group')}; if labelled rows repeat, keep one row for each item"
-    )
-    if unlike:
+    grouped = f"rows come in groups, such as a patient's visits, name them with {option('group')}"
+    if not unlike:
         return (
-            f"they differ from the unlabelled ones in {listed(unlike)}. If that was filled in with "
-            f"the label, give {option('ignore', unlike[0])}; if {twins}. If the labels are of "
-            f"earlier, easier or more confident rows, {draw}"
+            f"rows that are alike are labelled together. If {grouped}. If labelled rows repeat, "
+            f"keep one row for each item. Otherwise {draw}"
         )
-    return f"rows that are alike are labelled together. If {twins}; otherwise {draw}"
+    cause = (
+        f"they differ from the unlabelled ones in {listed(unlike)}. If they are the earlier, easier "
+        f"or more confident rows, {draw}"
+    )
+    if layout.options.is_audit:
+        return cause
+    ignoring = option("ignore", unlike[0])
+    return f"{cause}. If that was filled in with the label, give {ignoring}. If {grouped}"

@@ -1,0 +1,146 @@
+"""A table that is no random draw ends in a true statement or a refusal, and an honest one passes."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks import scenarios
+from wla import certify
+from wla.certificate import randomness
+from wla.certificate.check import check
+from wla.certificate.layout import lay_out
+from wla.certificate.options import Options
+
+QUICK = {"classifier": "naive_bayes"}
+
+
+def made(scenario, seed=0):
+    return scenario(np.random.default_rng(seed))
+
+
+def refusal(table, **options):
+    try:
+        check(lay_out(table, Options("y", **options)))
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+@pytest.mark.parametrize("scenario", scenarios.MISLEADING, ids=lambda each: each.__name__)
+def test_misleading_tables_get_no_false_statement(scenario):
+    assert Counter(made(scenario, seed).verdict() for seed in range(10))["false"] <= 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scenario", scenarios.HONEST, ids=lambda each: each.__name__)
+def test_honest_tables_are_seldom_refused(scenario):
+    tables = (made(scenario, seed) for seed in range(100))
+    refused = sum(refusal(each.table, **each.options) is not None for each in tables)
+    assert refused <= binom.ppf(0.99, 100, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "options", "advice"),
+    [
+        (scenarios.two_rows_a_patient, {}, "group='patient_id'"),
+        (scenarios.two_rows_a_patient, {"ignore": "patient_id,a,b,c"}, "group='patient_id'"),
+        (scenarios.three_rows_a_patient_and_the_true_error, {}, "group='patient_id'"),
+        (scenarios.three_rows_a_patient_and_the_true_error, {"ignore": "patient_id"}, "repeats"),
+        (scenarios.each_labelled_row_twice, {}, "keep one row for each item"),
+        (scenarios.a_column_filled_in_with_the_label, {}, "ignore='reason'"),
+        (scenarios.an_audit_of_the_confident_rows, {}, "'score'. If they are the earlier"),
+        (scenarios.the_newest_rows_unlabelled, {}, "`wla draw`"),
+        (scenarios.probabilities_beside_the_predictions, {}, "follow from 'chance'"),
+    ],
+)
+def test_a_refusal_names_the_cause_and_the_way_out(scenario, options, advice):
+    each = made(scenario)
+    assert advice in refusal(each.table, **each.options, **options)
+
+
+@pytest.mark.parametrize(
+    "scenario", ["own_predictions_left_in", "probabilities_beside_the_predictions"]
+)
+def test_a_column_that_carries_the_label_is_settled_by_a_flag(scenario):
+    each = made(getattr(scenarios, scenario))
+    column = each.table.columns[-2]
+    message = refusal(each.table, **each.options, assume_random=True)
+    assert all(flag in message for flag in ("audit=", "predictions=", "ignore=", "keep="))
+    assert refusal(each.table, **each.options, ignore=column) is None
+    assert refusal(each.table, **each.options, keep=column, assume_random=True) is None
+
+
+def test_the_probabilities_of_three_classes_determine_the_predictions():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(100, 20)), rng.integers(3, size=100)
+    model = LogisticRegression().fit(X[:80], y[:80])
+    table = pd.DataFrame(model.predict_proba(X), columns=["p0", "p1", "p2"])
+    table = table.assign(x=X[:, 0], model=model.predict(X), y=[*y[:80], *[None] * 20])
+    assert "follow from 'p0', 'p1', 'p2'" in refusal(table, predictions="model")
+
+
+def test_a_rare_class_beside_a_rare_flag_is_no_copy_of_the_labels():
+    rng = np.random.default_rng(0)
+    y, flag = (rng.random((2, 300)) < 0.04).astype(int)
+    assert refusal(pd.DataFrame({"flag": flag, "y": [*y[:200], *[None] * 100]})) is None
+
+
+def test_groups_are_permuted_whole():
+    each = made(scenarios.patients_with_their_group_named)
+    assert refusal(each.table, group="patient_id") is None
+    assert "'site'" in refusal(each.table.assign(site=each.table.y.isna()), group="patient_id")
+    longer = pd.concat([each.table, each.table[each.table.y.isna()]])
+    assert "in 'patient_id'" in refusal(longer, group="patient_id")
+
+
+def test_visits_numbered_within_each_patient_are_no_repeated_identifier():
+    table = made(scenarios.three_rows_a_patient_and_the_true_error).table
+    table = pd.concat([table] * 3).assign(visit_no=lambda t: t.groupby("patient_id").cumcount())
+    assert refusal(table, group="patient_id", true_error=True) is None
+    table = table.assign(scan_id=table.patient_id + (table.visit_no % 2).astype(str))
+    assert "'patient_id' repeats" in refusal(table, group="scan_id", true_error=True)
+
+
+def test_a_large_table_is_checked_on_a_part_of_its_rows(monkeypatch):
+    monkeypatch.setattr(randomness, "MOST_UNITS", 50)
+    assert refusal(made(scenarios.measurements).table) is None
+    assert "'seen'" in refusal(made(scenarios.the_newest_rows_unlabelled).table)
+
+
+def test_an_overruled_check_stands_beside_the_headline():
+    table = made(scenarios.the_newest_rows_unlabelled).table
+    certificate = certify(table, "y", assume_random=True, **QUICK)
+    assert "assume_random=True overrules the check" in " ".join(
+        str(certificate).split("\n\n")[0].split()
+    )
+    assert "overrules" in certificate.to_dict()["assumptions"][1]
+
+
+@pytest.mark.parametrize(
+    ("file", "flags", "refused", "settling"),
+    [
+        ("one_row_per_annotation", "choice", "only labelled rows repeat", None),
+        ("filled_with_label", "decision", "--ignore reason", "--ignore reason"),
+        (
+            "annotator_columns",
+            "choice",
+            "'annotation_id', 'annotator', 'lead_time'",
+            "--ignore annotation_id,annotator,lead_time",
+        ),
+        ("label_dot", "disease", "--missing", "--missing ."),
+        ("label_minus_one", "disease", "--missing", "--missing -1"),
+        ("one_class", "result", "--classes", "--classes fail"),
+        ("na_class", "region", "--classes", "--classes NA"),
+        ("genotype", "genotype", "--classes", "--classes AA,Aa,aa"),
+        ("duplicates", "class", "no usable column", None),
+    ],
+)
+def test_the_reference_files(file, flags, refused, settling, shared, wla):
+    command = "certify", shared / "inputs" / f"{file}.csv", "--label", flags
+    status, _, err = wla(*command)
+    assert (status, err.count("\n")) == (2, 1) and refused in err
+    assert settling is None or wla(*command, *settling.split())[0] == 0
