@@ -77,7 +77,10 @@ def test_the_commands_from_an_unlabelled_file_to_a_finished_one(wla, tmp_path):
     work = todo.read_bytes()
 
     status, out, _ = wla(*shlex.split(out.splitlines()[-1])[1:], "--out", result)
-    said, rows = " ".join(out.split()), pd.read_excel(result, keep_default_na=False)
+    said, rows = (
+        " ".join(out.split()),
+        pd.read_excel(result, engine="openpyxl", keep_default_na=False),
+    )
     assert status == 0 and "allows 20, which is 10% of the 200 rows" in said
     assert "The 50 rows that test it were drawn by the program" in said
     checking = rows.status == "to be checked"
@@ -264,7 +267,7 @@ def test_a_score_for_one_class_is_doubtful_near_its_threshold(options):
     sure = (table.p - 0.505).abs().round(3)
     kept = np.setdiff1d(found.rows, found.review)
     assert sure[np.array(found.review) - 2].max() <= sure[kept - 2].min() and len(kept) > 200
-    assert "prediction" not in str(found).split("\n\n")[1]
+    assert str(found).split("\n\n")[1].startswith("row\n")  # And no predictions beside it.
 
 
 def test_too_few_labels_for_a_target_say_how_many_would_help():

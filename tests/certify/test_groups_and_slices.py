@@ -79,7 +79,7 @@ def test_an_audit_bounds_each_slice_within_itself():
     table = pd.DataFrame(
         [kind for kind, n in kinds.items() for _ in range(n)], columns=["site", "y"]
     )
-    found = certify(table.assign(model="a"), "y", audit="model", by="site")
+    found = certify(table.assign(model="a"), "y", audit="model", by="site", assume_random=True)
 
     def most(lost, t, w, delta):
         return max(e for e in range(w + 1) if hypergeom.cdf(lost, t + w, lost + e, t) > delta)

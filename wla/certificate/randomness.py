@@ -229,8 +229,8 @@ def _cause(layout: Layout, unlike: Sequence[str], repeating: Sequence[str]) -> s
             f"keep one row for each item. Otherwise {draw}"
         )
     cause = (
-        f"they differ from the unlabelled ones in {listed(unlike)}. If they are the earlier, easier "
-        f"or more confident rows, {draw}"
+        f"they differ from the unlabelled ones in {listed(unlike)}. If they are the earlier, "
+        f"easier or more confident rows, {draw}"
     )
     if layout.options.is_audit:
         return cause
