@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-TOPICS = "bounds", "progressive", "studies", "trees", "reader", "certify", "plan"
+TOPICS = "bounds", "progressive", "studies", "trees", "reader", "classifiers", "certify", "plan"
 
 
 def main(topics: list[str]) -> None:

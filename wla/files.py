@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees all of it or none."""
+"""Writing a file so that a reader sees all of it or none, and finding those that we ship."""
 
 import errno
 import os
@@ -58,3 +58,9 @@ def write_bytes(path: Path, content: bytes) -> None:
 def write_text(path: Path, text: str) -> None:
     """Write `text` as the same UTF-8 bytes on every platform."""
     write_bytes(path, text.encode())
+
+
+def bundled(name: str) -> Path:
+    """`conf` or `experiments`: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name

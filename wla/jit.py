@@ -25,7 +25,7 @@ _kernels: list[Any] = []
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and cache it on disk where that is possible."""
-    function.__qualname__ += _digest_of_imports(function)
+    function.__qualname__ += f"_{_digest(function):08x}"
     try:
         compiled = numba.njit(cache=True, **OPTIONS)(function)
     except RuntimeError:  # Neither the installation nor the home folder can be written.
@@ -36,10 +36,10 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def _digest_of_imports(function: Callable[..., Any]) -> str:
+def _digest(function: Callable[..., Any]) -> int:
     """Numba notices edits to a kernel's own file only, but it names cache files after the kernel.
 
-    So a digest of the imported kernels in that name makes their edits count too.
+    So a digest of the options and the imported kernels in that name makes their edits count too.
     """
     imported = sorted(
         (other.py_func.__code__.co_filename, other.py_func.__qualname__)
@@ -47,7 +47,7 @@ def _digest_of_imports(function: Callable[..., Any]) -> str:
         if is_jitted(other) and other.py_func.__module__ != function.__module__
     )
     sources = b"".join(Path(path).read_bytes() + name.encode() for path, name in imported)
-    return f"_{zlib.crc32(sources):08x}" if imported else ""
+    return zlib.crc32(repr(OPTIONS).encode() + sources)
 
 
 def lowest_bit(bits: int) -> int:

@@ -1,1 +1,2 @@
-_target_: sklearn.naive_bayes.GaussianNB
+# scikit-learn's GaussianNB, which here takes sparse rows too.
+_target_: wla.classifiers.adapted.NaiveBayes

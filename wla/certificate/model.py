@@ -9,6 +9,7 @@ from wla.certificate.layout import Layout
 from wla.classifiers.nearest import NearestNeighbourClassifier
 from wla.encoding import Encoder
 from wla.errors import InputError
+from wla.transductive.estimator import refuses_sparse
 from wla.transductive.problem import Problem, pose
 
 
@@ -21,7 +22,13 @@ class Model:
 
     def predict(self, table: Any) -> np.ndarray:
         """A class for each row of a data frame or a file. Columns are matched by name."""
-        return np.asarray(self.estimator.predict(self.encoder.transform_table(table)))
+        X = self.encoder.transform_table(table)
+        try:
+            return np.asarray(self.estimator.predict(X))
+        except (TypeError, ValueError) as error:
+            if not refuses_sparse(X, error):
+                raise
+            return np.asarray(self.estimator.predict(X.toarray()))
 
 
 def posed(

@@ -1,43 +1,42 @@
-"""Classifiers by the names that commands and studies use. conf/classifier/ has the same."""
+"""Classifiers by name. The files in conf/classifier/ are the list, for commands and for studies."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
+from hydra.utils import instantiate
+from omegaconf import OmegaConf
+
+from wla.classifiers.nearest import NearestNeighbourClassifier
 from wla.errors import InputError, option
+from wla.files import bundled
 from wla.transductive.template import is_classifier
 
+__all__ = ["NAMES", "NEAREST", "NearestNeighbourClassifier", "by_name"]
+
 NEAREST = "1nn"
-NAMED: dict[str, tuple[str, dict[str, Any]]] = {
-    "auto": ("wla.classifiers.auto.AutoClassifier", {}),
-    "boosting": ("sklearn.ensemble.HistGradientBoostingClassifier", {"max_iter": 30}),
-    "forest": ("sklearn.ensemble.RandomForestClassifier", {}),
-    "knn": ("sklearn.neighbors.KNeighborsClassifier", {"n_neighbors": 3}),
-    "logistic": ("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
-    "naive_bayes": ("sklearn.naive_bayes.GaussianNB", {}),
-    "svc": ("sklearn.svm.SVC", {}),
-    "tree": ("sklearn.tree.DecisionTreeClassifier", {}),
-}
-NAMES = (NEAREST, *NAMED)
+_FILES = {path.stem: path for path in (bundled("conf") / "classifier").glob("*.yaml")}
+NAMES = tuple(sorted(_FILES))
 
 
 def by_name(name: str) -> Any:
-    """An unfitted estimator, or None for 1-NN.
+    """An unfitted estimator, or None for the built-in 1-NN.
 
     A name with a dot is the import path of a class, of a function without arguments that returns
     an estimator, or of an estimator.
     """
     if name == NEAREST:
         return None
-    path, options = NAMED.get(name, (name, {}))
-    module, _, attribute = path.rpartition(".")
-    if not module:
+    if name not in NAMES and "." not in name:
         raise InputError(
             f"{option('classifier', name)} is unknown; choose from {', '.join(NAMES)}, or give an "
             "import path such as sklearn.svm.LinearSVC"
         )
     try:
-        found = getattr(import_module(module), attribute)
-        estimator = found(**options) if callable(found) else found
+        if name in NAMES:
+            estimator = instantiate(OmegaConf.load(_FILES[name]), _convert_="all")
+        else:
+            found = resolve_name(name)
+            estimator = found() if callable(found) else found
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         raise InputError(f"cannot build {option('classifier', name)}: {cause}") from None

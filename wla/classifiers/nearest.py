@@ -1,28 +1,26 @@
-"""The built-in 1-NN as an estimator, for callers who want a fitted model."""
+"""The built-in nearest neighbour, as a model that can be kept."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wla.transductive.classifier import NearestNeighbour, SparseNeighbour
+from wla.transductive.classifier import nearest_neighbour
+from wla.transductive.rows import as_points, matched, stack
 
 
 class NearestNeighbourClassifier(ClassifierMixin, BaseEstimator):
-    """By Euclidean distance, with ties going to the earlier training row."""
+    """By Euclidean distance, with ties going to the row that came earlier in `fit`."""
 
-    def fit(self, X: Any, y: Any) -> "NearestNeighbourClassifier":
-        self.rows_ = X
-        self.classes_, self.labels_ = np.unique(y, return_inverse=True)
+    def fit(self, X: Any, y: Any) -> Self:
+        self.rows_, y = validate_data(self, X, y, accept_sparse="csr", dtype=float, copy=True)
+        self.classes_, self.codes_ = np.unique(y, return_inverse=True)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        if sparse.issparse(self.rows_):
-            both: NearestNeighbour = SparseNeighbour(sparse.vstack([self.rows_, X], "csr"))
-        else:
-            both = NearestNeighbour(
-                np.vstack([self.rows_, X.toarray() if sparse.issparse(X) else X])
-            )
-        new = np.arange(both.X.shape[0]) >= len(self.labels_)
-        return self.classes_[both.predict(self.labels_, new)]
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        t = len(self.codes_)
+        classifier = nearest_neighbour(as_points(stack(*matched(self.rows_, X)), t))
+        return self.classes_[classifier.predict(self.codes_, np.arange(t + X.shape[0]) >= t)]

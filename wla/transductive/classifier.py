@@ -9,6 +9,8 @@ from wla.jit import kernel
 from wla.transductive.labels import UNKNOWN
 from wla.transductive.neighbours import nearest_among
 
+WORKING_MEGABYTES = 64  # For scikit-learn's tables of distances. It would take 1,024 for each.
+
 
 class Trained(NamedTuple):
     """A classifier that the caller can get, and the class numbers that it predicts."""
@@ -75,14 +77,20 @@ class SparseNeighbour(NearestNeighbour):
     """For a sparse matrix that is too large to be made dense."""
 
     def _nearest(self, rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+        from sklearn import config_context
         from sklearn.metrics import pairwise_distances_argmin
 
-        return among[pairwise_distances_argmin(self.X[rows], self.X[among])]
+        with config_context(working_memory=WORKING_MEGABYTES):
+            return among[pairwise_distances_argmin(self.X[rows], self.X[among])]
 
     def _distances(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         from scipy.sparse.linalg import norm
 
         return norm(self.X[rows] - self.X[others], axis=1)
+
+
+def nearest_neighbour(X: Any) -> NearestNeighbour:
+    return (NearestNeighbour if isinstance(X, np.ndarray) else SparseNeighbour)(X)
 
 
 @kernel

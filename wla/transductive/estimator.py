@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError
-from wla.transductive.classifier import Classifier, Trained
+from wla.transductive.classifier import WORKING_MEGABYTES, Classifier, Trained
 from wla.transductive.labels import label_array
 from wla.transductive.rows import dense, is_sparse, length, take
 from wla.transductive.template import contents, template_of
@@ -43,7 +43,7 @@ class Fit:
         return self.model if self.ranked is None else Relabelled(self.model, self.ranked)
 
     def predict(self, rows: Any) -> np.ndarray:
-        predicted = np.ravel(self.model.predict(dense(rows) if self.wants_dense else rows)).tolist()
+        predicted = np.ravel(self._call(self.model.predict, rows)).tolist()
         if len(predicted) != length(rows):  # The doing of this fit, so its stage may be skipped.
             raise ValueError("estimator must predict one label for each row")
         try:
@@ -53,10 +53,16 @@ class Fit:
 
     def confidence(self, rows: Any) -> np.ndarray:
         """The lead of the best class over the next."""
-        rows = dense(rows) if self.wants_dense else rows
         scores = getattr(self.model, "predict_proba", None) or self.model.decision_function
-        scores = np.sort(np.asarray(scores(rows), float).reshape(length(rows), -1), axis=1)
+        scores = np.asarray(self._call(scores, rows), float)
+        scores = np.sort(scores.reshape(length(rows), -1), axis=1)
         return np.abs(scores[:, 0]) if scores.shape[1] == 1 else scores[:, -1] - scores[:, -2]
+
+    def _call(self, method: Callable, rows: Any) -> Any:
+        from sklearn import config_context
+
+        with config_context(working_memory=WORKING_MEGABYTES):
+            return method(dense(rows) if self.wants_dense else rows)
 
 
 class Estimator(Classifier):
@@ -146,7 +152,7 @@ class Estimator(Classifier):
         try:
             model.fit(rows, y)
         except (TypeError, ValueError) as error:
-            if not is_sparse(rows) or "sparse" not in str(error).lower():
+            if not refuses_sparse(rows, error):
                 raise
             return replace(self._fit_clone(dense(rows), y, n_classes, numbers), wants_dense=True)
         return Fit(model, numbers)
@@ -155,6 +161,11 @@ class Estimator(Classifier):
         """Whether other labels would change what the estimator's options mean."""
         weights = (getattr(each, "class_weight", None) for each in contents(self.template))
         return any(isinstance(each, dict) for each in weights)
+
+
+def refuses_sparse(rows: Any, error: Exception) -> bool:
+    """Whether an estimator that raised `error` wants these rows dense."""
+    return is_sparse(rows) and "sparse" in str(error).lower()
 
 
 def _constant() -> Any:

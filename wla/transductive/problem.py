@@ -12,19 +12,16 @@ import numpy as np
 from wla.errors import InputError, check_count, option
 from wla.transductive.classifier import (
     Classifier,
-    NearestNeighbour,
-    SparseNeighbour,
     Trained,
     first_labels,
+    nearest_neighbour,
 )
 from wla.transductive.counts import ALL_ERRORS, Count, Loss, loss_of
 from wla.transductive.design import Design, number_groups
 from wla.transductive.estimator import Estimator
 from wla.transductive.labels import UNKNOWN, label_array, list_classes, read_labels
 from wla.transductive.neighbours import nearest_rows
-from wla.transductive.rows import as_numbers, is_sparse, length, matched, stack, take
-
-MOST_DENSE = 10**7  # Values. A larger sparse matrix stays sparse, unless a filter asks for `X`.
+from wla.transductive.rows import as_numbers, as_points, length, matched, stack, take
 
 
 @dataclass(eq=False)
@@ -96,7 +93,7 @@ class Problem:
     def classifier(self) -> Classifier:
         if self.estimator is not None:
             return self.estimator
-        return (SparseNeighbour if is_sparse(self.rows) else NearestNeighbour)(self.rows)
+        return nearest_neighbour(self.rows)
 
     @property
     def trained(self) -> Trained:
@@ -183,8 +180,7 @@ def pose(
     t, w = length(train), length(work)
     rows = stack(train, work)
     if estimator is None:
-        large = is_sparse(rows) and rows.shape[0] * rows.shape[1] > MOST_DENSE
-        rows = rows.tocsr().astype(float) if large else as_numbers(rows, t)
+        rows = as_points(rows, t)
     known = read_labels("y_train", y_train, t)
     given = None if predictions is None else read_labels("predictions", predictions, w)
     classes = list_classes(known, given, classes)

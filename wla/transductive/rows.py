@@ -14,6 +14,7 @@ from wla.transductive import frames
 
 # A square leaves the range of floats near 1e-308 and 1e308.
 TINY, HUGE, WIDEST_RATIO = 1e-100, 1e100, 1e140
+MOST_DENSE = 10**7  # Values. A larger sparse matrix stays sparse, unless a filter asks for `X`.
 
 
 def matched(X_train: Any, X_work: Any) -> tuple[Any, Any]:
@@ -76,6 +77,12 @@ def dense(rows: Any) -> np.ndarray:
     if isinstance(rows, list):
         return _array("X_train", rows)
     return rows.toarray() if is_sparse(rows) else frames.to_array(rows)
+
+
+def as_points(rows: Any, t: int) -> Any:
+    """Stacked rows for the nearest neighbour: an array, or a sparse matrix if that is large."""
+    large = is_sparse(rows) and rows.shape[0] * rows.shape[1] > MOST_DENSE
+    return rows.tocsr().astype(float) if large else as_numbers(rows, t)
 
 
 def as_numbers(rows: Any, t: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A caller's estimator as a template: checked, unfitted, and with all its randomness seeded."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from inspect import getclosurevars, isfunction, isgenerator, ismethod
 from typing import Any
@@ -14,27 +15,34 @@ SEEDED_BY_DEFAULT = ("xgboost", "lightgbm")
 
 
 def is_classifier(estimator: Any) -> bool:
-    from sklearn import base
-
-    if not _is_step(estimator) or not hasattr(estimator, "fit") or base.is_regressor(estimator):
+    """It needs `fit`, `predict` and `get_params`, but no base class of scikit-learn."""
+    if not _is_step(estimator) or not hasattr(estimator, "fit"):
         return False
+    tags = _tags(estimator)
+    kind = tags.estimator_type if tags else getattr(estimator, "_estimator_type", None)
     # A stack of models has no `predict` until it is fitted.
-    return hasattr(estimator, "predict") or base.is_classifier(estimator)
+    return kind == "classifier" or (kind != "regressor" and hasattr(estimator, "predict"))
 
 
 def template_of(estimator: Any, seed: int) -> Any:
     """An unfitted copy, in which every step and splitter that has no seed gets this one."""
     from sklearn.base import clone
 
+    name = getattr(estimator, "__name__", type(estimator).__name__)
     if not is_classifier(estimator):
         raise InputError(
-            "estimator must be a scikit-learn classifier or pipeline, such as SVC(), not "
-            f"{getattr(estimator, '__name__', type(estimator).__name__)}"
+            f"estimator must be a scikit-learn classifier or pipeline, such as SVC(), not {name}"
         )
-    originals = {id(each): each for each in contents(estimator)}
-    for each in originals.values():
-        _check_can_be_refitted(each)
-    template = clone(estimator)
+    try:
+        originals = {id(each): each for each in contents(estimator)}
+        for each in originals.values():
+            _check_can_be_refitted(each)
+        template = clone(estimator)
+    except (TypeError, RuntimeError, AttributeError) as error:
+        raise InputError(
+            f"{name} cannot be copied for each fit, since get_params(deep=False) must give the "
+            f"arguments of its constructor, unchanged: {' '.join(str(error).split())}"
+        ) from error
     for each in contents(template):
         if _is_step(each) and id(each) in originals:  # As `clone` leaves a FrozenEstimator.
             raise _frozen(each)
@@ -88,11 +96,17 @@ def _captured_by(function: Any) -> list:
 
 
 def _has_seen_labels(step: Any) -> bool:
+    supervised = (tags := _tags(step)) and tags.target_tags.required
+    return hasattr(step, "classes_") or (supervised and hasattr(step, "n_features_in_"))
+
+
+def _tags(step: Any) -> Any:
+    """What scikit-learn knows of it, or None if it lacks the base class."""
     from sklearn.base import BaseEstimator
     from sklearn.utils import get_tags
 
-    supervised = isinstance(step, BaseEstimator) and get_tags(step).target_tags.required
-    return hasattr(step, "classes_") or (supervised and hasattr(step, "n_features_in_"))
+    with suppress(AttributeError):  # A pipeline or a search asks its steps, which may lack it.
+        return get_tags(step) if isinstance(step, BaseEstimator) else None
 
 
 def _is_text(value: Any, text: str) -> bool:
