@@ -1,7 +1,7 @@
 """The Shell bound: a union bound over one shape, in which trees that err a lot count for little.
 
 A tree with many training errors has a high true error, so it had next to no chance of doing as
-well as the learned tree. docs/trees.md gives the test and its proof.
+well as the learned tree. docs/methods.md gives the test and its proof.
 """
 
 from __future__ import annotations
