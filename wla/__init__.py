@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from wla.certificate.certificate import Certificate, certify
     from wla.check import check_filter
     from wla.drawing.blank import draw
+    from wla.planning.plan import plan
     from wla.transductive.counts import FalseAlarms, Missed
     from wla.trees import combine_bounds, holdout_bound, tree_bounds
 
@@ -28,6 +29,7 @@ _HOMES = {
     "combine_bounds": "wla.trees",
     "draw": "wla.drawing.blank",
     "holdout_bound": "wla.trees",
+    "plan": "wla.planning.plan",
     "run_study": "wla.app.run",
     "tree_bounds": "wla.trees",
     "worst_likely_bound": "wla.bound",
@@ -46,6 +48,7 @@ __all__ = [
     "draw",
     "filters",
     "holdout_bound",
+    "plan",
     "run_study",
     "tree_bounds",
     "worst_likely_bound",

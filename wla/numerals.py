@@ -34,7 +34,7 @@ def read_percentage(text: object) -> Fraction | None:
     return found and Fraction(found[1].replace(",", ".")) / 100
 
 
-def read_target(target: object) -> Fraction:
+def read_target(target: object, name: str = "target") -> Fraction:
     """The share of wrong labels that is allowed, from "5%" or 0.05."""
     share = read_percentage(target)
     if share is None and isinstance(target, str | Real) and not isinstance(target, bool):
@@ -42,7 +42,7 @@ def read_target(target: object) -> Fraction:
         share = Fraction(str(target)) if decimal else None
     if share is None or share >= 1:
         raise InputError(
-            f"{option('target')} must be a share below 100%, such as '5%' or 0.05, not {target!r}"
+            f"{option(name)} must be a share below 100%, such as '5%' or 0.05, not {target!r}"
         )
     return share
 

@@ -1,12 +1,20 @@
 import csv
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.stats import binom
 
 import wla
 from wla.cli import main
-from wla.planning import figure, plan
+from wla.errors import InputError
+from wla.planning import output
 
 
 class Ran(NamedTuple):
@@ -16,32 +24,34 @@ class Ran(NamedTuple):
     table: list
 
 
-def save(path, labelled, unlabelled, noise=0.05, label="outcome", gap=4):
+def rows(labelled, unlabelled, noise=0.05, label="outcome", gap=4):
     """Two inputs, the first of which tells the classes apart, and a rule's predictions."""
-    rng = np.random.default_rng(1)
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["length", "mass", "rule", label])
-        for i in range(labelled + unlabelled):
-            side = rng.random() < 0.5
-            truth = side != (rng.random() < noise)
-            inputs = rng.normal([gap * side, 0]).round(3)
-            writer.writerow([*inputs, "ab"[side], "ab"[truth] if i < labelled else ""])
-    return path
+    rng, n = np.random.default_rng(1), labelled + unlabelled
+    side = rng.integers(2, size=n)
+    length, mass = (rng.normal(size=(2, n)) + np.outer([gap, 0], side)).round(3)
+    names = np.array(["ant", "bee"])
+    truth = np.where(np.arange(n) < labelled, names[side ^ (rng.random(n) < noise)], "")
+    return pd.DataFrame({"length": length, "mass": mass, "rule": names[side], label: truth})
 
 
 @pytest.fixture
-def run(tmp_path, capsys, monkeypatch):
-    """Plan for a new file. Drawing is slow, so there is a figure only on request."""
+def no_figure(monkeypatch):
+    """Saving one is slow."""
+    monkeypatch.setattr(output.style, "save", lambda *_: "")
 
-    def run(flags, labelled=60, unlabelled=4, *, draws=False, label="outcome", **options):
-        path = save(tmp_path / "table.csv", labelled, unlabelled, label=label, **options)
+
+@pytest.fixture
+def run(tmp_path, capsys, no_figure):
+    def run(flags, labelled=60, unlabelled=4, *, change=lambda frame: frame, **options):
+        change(rows(labelled, unlabelled, **options)).to_csv(
+            path := tmp_path / "t.csv", index=False
+        )
         usual = "--audit rule" if "AUDIT" in flags else "--ignore rule"
-        flags = [*usual.split(), *flags.replace("AUDIT", "").split()]
-        with monkeypatch.context() as patch:
-            if not draws:
-                patch.setattr(figure, "draw", lambda *_: "")
-            status = main(["plan", str(path), "--label", label, "--out", str(tmp_path), *flags])
+        flags = [
+            *usual.split(),
+            *flags.replace("AUDIT", "").replace("NN", "--classifier 1nn").split(),
+        ]
+        status = main(["plan", str(path), "--label", "outcome", "--out", str(tmp_path), *flags])
         out, err = capsys.readouterr()
         saved = tmp_path / "tables" / "plan.csv"
         table = [*csv.DictReader(saved.read_text().splitlines())] if status == 0 else []
@@ -54,9 +64,9 @@ def column(table, name, basis=None):
     return [float(row[name]) for row in table if basis in (None, row["basis"])]
 
 
-def test_the_bound_falls_with_more_labels(run, tmp_path):
-    label = r"$\bad{$ 50%_a"  # Matplotlib would refuse this as mathematics.
-    ran = run("--trials 20 --target 0.3", 76, noise=0, label=label, draws=True)
+@pytest.mark.slow
+def test_the_bound_falls_with_more_labels(run):
+    ran = run("NN --trials 20 --target 0.3", 76, noise=0)
     assert ran.status == 0 and "an estimate, not a guarantee" in ran.words and "w=4" in ran.words
     assert ",".join(ran.table[0]).startswith("t,median_bound,low,high,mean_bound,mean_errors,")
     assert column(ran.table, "t", "rehearsed") == [5, 10, 20, 30, 50, 72]
@@ -66,35 +76,100 @@ def test_the_bound_falls_with_more_labels(run, tmp_path):
     assert np.all(np.greater(bounds, column(ran.table, "mean_errors")))
     assert column(ran.table, "mean_holdout")[2] > bounds[2]
     assert "you probably need no more labels" in ran.words
-    assert "is not covered either; --classifier auto is" in ran.words
+
+
+@pytest.mark.slow
+def test_the_figure_is_saved_whatever_the_label_is_called(tmp_path):
+    label = r"$\bad{$ 50%_a"  # Matplotlib would refuse this as mathematics.
+    table = rows(40, 4, label=label).drop(columns="rule")
+    wla.plan(table, label, classifier="1nn", t=[20, 90], target=0.3, trials=3, out=tmp_path)
     assert {path.name for path in (tmp_path / "figures").iterdir()} == {"plan.png", "plan.pdf"}
+    assert {path.suffix for path in (tmp_path / "tables").iterdir()} == {".csv", ".md", ".tex"}
 
 
-def test_a_second_plan_gets_its_own_folder(tmp_path, monkeypatch):
+def test_the_function_returns_what_the_command_prints(run, tmp_path, monkeypatch):
+    ran = run("NN --t 20,100 --target 50% --trials 5 --delta 0.2")
+    (empty := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(empty)
+    frame = wla.plan(
+        rows(60, 4).sample(frac=1, random_state=0), label="outcome", ignore="rule",
+        classifier="1nn", t=[100, 20], target=0.5, trials=5, delta=0.2,
+    )  # fmt: skip
+    pd.testing.assert_frame_equal(frame, pd.read_csv(tmp_path / "tables" / "plan.csv"))
+    assert " ".join(ran.table[0].values()) in ran.words and "in 5 trials" in ran.words
+    assert frame.attrs["labels"][0.5] == 60 and not [*empty.iterdir()]
+
+
+def test_the_function_names_its_own_arguments():
+    with pytest.raises(InputError, match="cannot take group="):
+        wla.plan(rows(30, 4), "outcome", group="mass")
+    with pytest.raises(InputError, match="t= must be a whole number"):
+        wla.plan(rows(30, 4), "outcome", t="many")
+
+
+@pytest.mark.parametrize(("flags", "default"), [("--filter auto", "auto"), ("--filter loo", "1nn")])
+def test_the_default_classifier(flags, default, run):
+    flags += " --t 30 --w 8 --trials 1"
+    table = run(flags, gap=1).table
+    assert table == run(f"{flags} --classifier {default}", gap=1).table != []
+
+
+def test_plans_at_once_get_a_folder_each(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(figure, "draw", lambda *_: "")
-    path = save(tmp_path / "table.csv", 36, 4)
-    for _ in range(2):
-        assert main(["plan", str(path), "--label=outcome", "--t=8,16,90", "--trials=3"]) == 0
-    first, second = sorted(tmp_path.glob("outputs/*/tables/plan.csv"))
+    with ThreadPoolExecutor(8) as pool:
+        folders = [*pool.map(lambda _: output.new_folder(), range(40))]
+    assert len(set(folders)) == 40 == len([*tmp_path.glob("outputs/plan-*")])
+
+
+def test_a_second_plan_is_the_same_and_a_refused_one_leaves_nothing(
+    tmp_path, monkeypatch, no_figure
+):
+    monkeypatch.chdir(tmp_path)
+    rows(36, 4).drop(columns="rule").to_csv("t.csv", index=False)
+    command = ["plan", "t.csv", "--label=outcome", "--classifier=1nn", "--t=8,90", "--trials=3"]
+    assert [main([*command, more]) for more in ("--w=4", "--w=0", "--w=4")] == [0, 2, 0]
+    first, second = (each / "tables/plan.csv" for each in tmp_path.glob("outputs/*"))
     assert first.read_text() == second.read_text()
 
 
-def test_a_target_gets_a_number_when_unlabelled_rows_outnumber_the_labelled(run):
-    ran = run("--classifier naive_bayes --target 15% --trials 10", 60, 300)
+@pytest.mark.slow
+def test_a_closed_pipe_still_saves_the_plan(tmp_path):
+    rows(30, 50).to_csv(tmp_path / "t.csv", index=False)
+    program = "import wla.cli, wla.progress as bars; bars.PATIENCE = 0; wla.cli.main()"
+    command = [sys.executable, "-c", program, "plan", "t.csv", "--label=outcome", "--audit=rule"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run(command, cwd=tmp_path, stdout=writing, stderr=writing, timeout=300)
+    os.close(writing)
+    assert len([*tmp_path.glob("outputs/plan-1/*/plan.*")]) == 5
+
+
+@pytest.mark.slow
+def test_a_target_gets_a_number_and_a_range(run):
+    ran = run("--classifier naive_bayes --target 12%", 60, 300)
     assert {row["basis"] for row in ran.table} == {"extrapolated"}
     even = next(int(row["t"]) for row in ran.table if float(row["chance"]) >= 0.5)
-    assert even > 60
     assert f"By extrapolation, you need about {even - 60} more labels ({even} in all)" in ran.words
-    assert "exact only for a file that leaves them out" in ran.words
+    ends = re.search(r"likely range.*? is ([\d,]+) to (?:over )?([\d,]+) more", ran.words).groups()
+    low, high = (int(end.replace(",", "")) for end in ends)
+    assert 0 <= low < even - 60 < high
+    assert "exact only if those labels test nothing" in ran.words
+
+
+def test_without_a_target_the_bound_gets_a_range(run):
+    ran = run("NN --t 100 --w 200 --trials 10")
+    (line,) = ran.table
+    assert f"about {line['median_bound']} of 200" in ran.words
+    assert f"likely {line['low']} to {line['high']}." in ran.words
 
 
 @pytest.mark.parametrize(
     ("flags", "noise", "reason"),
     [
-        ("--target 0.05 --w 100", 0.3, "the classifier itself would err on about"),
-        ("--target 0.3 --w 3", 0.05, "bad luck in a batch of 3"),
+        ("NN --target 0.05 --w 100", 0.3, "it takes better inputs"),
+        ("NN --target 0.3 --w 3", 0.05, "bad luck in a batch of 3"),
         ("AUDIT --target 0.05 --w 100", 0.3, "checking more does not improve it"),
+        ("AUDIT --target 5% --guess 4% --w 100", 0, "bad luck in a batch of 100"),
     ],
 )
 def test_a_target_out_of_reach_is_called_so(flags, noise, reason, run):
@@ -103,21 +178,19 @@ def test_a_target_out_of_reach_is_called_so(flags, noise, reason, run):
 
 
 def test_a_review_lowers_the_rate_on_the_rest(run):
-    flags = "--classifier naive_bayes --w 20 --t 40,400 --trials 10"
+    flags = "--classifier naive_bayes --w 20 --t 40,400"
     plain, reviewed = (run(f"{flags} {more}", noise=0, gap=2) for more in ("", "--review 50%"))
-    assert "less 10 that are reviewed" in reviewed.words
+    assert "less 10 that are reviewed" in reviewed.words and "mean_holdout" not in reviewed.words
     assert [row["basis"] for row in reviewed.table] == ["rehearsed", "extrapolated"]
-    assert (
-        column(reviewed.table, "mean_errors")[1] / 10 < column(plain.table, "mean_errors")[1] / 20
-    )
+    errors = [column(ran.table, "mean_errors")[1] for ran in (reviewed, plain)]
+    assert errors[0] / 10 < errors[1] / 20
 
 
 def test_an_audit_checks_rows_that_are_unchecked_today(run):
-    ran = run("AUDIT --target 0.1", 15, 500, noise=0, draws=True)
+    ran = run("AUDIT --target 0.1", 15, 500, noise=0)
     assert {int(row["t"]) + int(row["w"]) for row in ran.table} == {500}
     even = next(row for row in ran.table if float(row["chance"]) >= 0.5)
-    assert f"check about {even['t']} more rows" in ran.words
-    assert f"on the {even['w']} left" in ran.words and "leave today's out" in ran.words
+    assert f"check about {even['t']} more rows" in ran.words and "with --drawn" in ran.words
 
 
 def test_an_audit_that_meets_the_target_today_needs_no_more(run):
@@ -127,17 +200,49 @@ def test_an_audit_that_meets_the_target_today_needs_no_more(run):
     assert ran.table[0]["w"] == "900"
 
 
+@pytest.mark.parametrize("dropped", [[], ["outcome"]])
+def test_a_guess_sizes_a_draw_before_any_label_exists(dropped, run):
+    ran = run("AUDIT --guess 3% --target 6%", 0, 2000, change=lambda t: t.drop(columns=dropped))
+    n = int(re.search(r"give `wla draw` --n (\d+)\.", ran.words)[1])
+    bounds = [wla.audit([1] * k + [0] * (n - k), [0] * n, [0] * (2000 - n)) for k in range(30)]
+    chance = sum(binom.pmf(k, n, 0.03) for k, bound in enumerate(bounds) if bound.rate <= 0.06)
+    assert 0.8 <= chance < 0.9 and "from your guess" in ran.words
+
+
+def test_labels_that_are_no_random_draw_are_refused_as_by_certify(run):
+    def easiest(table):
+        table = table.sort_values("mass")
+        return table.assign(outcome=table.outcome.where(np.arange(len(table)) < 60, ""))
+
+    for flags in "NN --t 100 --trials 3", "AUDIT":
+        assert "no random draw" in run(flags, 200, 0, change=easiest).errors
+        assert run(f"{flags} --assume-random", 200, 0, change=easiest).status == 0
+    assert run("AUDIT --guess 0.1", 200, 0, change=easiest).status == 0
+
+
+def test_a_code_for_a_missing_label(run):
+    coded = run("AUDIT --missing TBD", 60, 40, change=lambda table: table.replace("", "TBD"))
+    assert coded.table == run("AUDIT", 60, 40).table != []
+
+
+def test_a_column_of_sentences_is_used_and_an_identifier_is_not(run):
+    def worded(table):
+        fill = np.random.default_rng(0).choice(
+            ["the", "old", "small", "grey", "one"], (len(table), 8)
+        )
+        note = [
+            f"We saw {kind} near {' '.join(more)}"
+            for kind, more in zip(table.rule, fill, strict=True)
+        ]
+        return table.drop(columns=["length", "mass"]).assign(note=note, id=range(len(table)))
+
+    ran = run("--classifier logistic --t 50,100 --trials 3", 80, 20, noise=0, change=worded)
+    assert max(column(ran.table, "mean_errors")) < 2 and "Column 'id'" in ran.errors
+
+
 def test_a_handful_of_rows_is_only_rehearsed(run):
-    ran = run("--w 2 --trials 3", 9)
+    ran = run("NN --w 2 --trials 3", 9)
     assert column(ran.table, "t") == column(ran.table, "t", "rehearsed") == [5, 7]
-
-
-def test_slow_trials_are_cut_short_and_can_be_repeated(run, monkeypatch):
-    monkeypatch.setattr(plan, "SECONDS", -1)
-    hurried = run("--t 20,100")
-    assert "--trials 3 repeats this plan" in hurried.words
-    assert run("--t 20,100 --trials 3").table == hurried.table
-    assert "in 5 trials" in run("--t 20 --trials 5").words
 
 
 @pytest.mark.parametrize(
@@ -150,13 +255,16 @@ def test_slow_trials_are_cut_short_and_can_be_repeated(run, monkeypatch):
         ("--w 0", 36, "--w must be"),
         ("--w 99999999999", 36, "--w must be at most"),
         ("--trials 0", 36, "--trials must be"),
-        ("--target 10", 36, "such as 0.1 or 10%"),
-        ("--target nan", 36, "such as 0.1 or 10%"),
+        ("--target 10", 36, "--target must be a share"),
+        ("--target nan", 36, "--target must be a share"),
         ("--review 5", 36, "more than the 4"),
         ("--review 100%", 36, "no label is needed"),
         ("--classifier oracle", 36, "--classifier oracle is unknown"),
         ("--classifier knn --t 2", 36, "cannot be trained on part of the rows"),
         ("--classifier sklearn.multiclass.OutputCodeClassifier", 36, "cannot build"),
+        ("--guess 3%", 36, "--guess needs --audit"),
+        ("AUDIT --guess 3", 36, "--guess must be a share"),
+        ("AUDIT", 0, "as in --guess 3%"),
         ("AUDIT --review 1", 36, "--audit cannot be used with --review"),
         ("AUDIT --classifier tree", 36, "--audit cannot be used with --classifier"),
         ("AUDIT --t 4", 36, "leaves none to bound"),

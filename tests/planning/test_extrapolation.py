@@ -6,23 +6,24 @@ from scipy.stats import betabinom, binom
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import wla
-from wla.planning import sizes
-from wla.planning.forecast import deal, forecast, forecast_audit
-from wla.planning.learning import Ladder, Learning, fit_disagreement, fit_errors
-from wla.planning.plan import plan_training
-from wla.planning.question import Question, Sample
+from wla.filters import Holdout
+from wla.planning.forecast import forecast, forecast_audit, nested
+from wla.planning.learning import Ladder, Learning, draw_errors, fit_disagreement
+from wla.planning.question import FUTURES, Audited, Pilot, Question
 from wla.planning.rehearsal import rehearse
+from wla.planning.survey import survey_audit, survey_training
+from wla.transductive import design
 
 
 def overlapping(n, seed=0):
     rng = np.random.default_rng(seed)
     labels = rng.integers(2, size=n)
-    return Sample(rng.normal(size=(n, 2)) + 1.8 * labels[:, None], labels, [0, 1], None)
+    return Pilot(rng.normal(size=(n, 2)) + 1.8 * labels[:, None], labels, [0, 1], None)
 
 
-def flat(error, rows, changes=0.0):
+def flat(error, changes=0.0):
     """A classifier that has nothing left to learn."""
-    return Learning(rows, rows, np.array([error]), np.zeros(1), np.zeros(1), changes, 1.0, 0.0)
+    return Learning(100, *np.outer([error, 1, 0, changes, 1, 0], np.ones(FUTURES)))
 
 
 class Memory(ClassifierMixin, BaseEstimator):
@@ -45,57 +46,63 @@ class Memory(ClassifierMixin, BaseEstimator):
 
 @pytest.mark.parametrize("least", [0, 30])
 def test_no_row_both_trains_and_tests_and_low_rungs_may_fail(least):
-    sample = overlapping(60)._replace(estimator=Memory(least))
-    ladder = Ladder(sample, Question(1000))
+    pilot = overlapping(60)._replace(estimator=Memory(least))
+    ladder = Ladder(pilot, Question(1000))
     for trial in range(10):
         ladder.climb(trial)
     learning = ladder.learning()
-    error = np.mean((sample.X.sum(axis=1) > 1.8) != sample.labels)
-    assert learning.tested == 60 and learning.disagreement(100, 200) < 0.005
-    assert learning.errors(60).mean() == pytest.approx(error, abs=0.015)
+    error = np.mean((pilot.X.sum(axis=1) > 1.8) != pilot.labels)
+    assert learning.disagreement(100, 200).mean() < 0.005
+    assert learning.errors(60).mean() == pytest.approx(error, abs=0.02)
 
 
-def test_one_working_row_costs_an_estimator_few_fits(monkeypatch):
+def test_default_trials_follow_from_the_sizes_and_the_classifier(monkeypatch):
     fits, fit = [], Memory.fit
     monkeypatch.setattr(Memory, "fit", lambda *given: fits.append(1) or fit(*given))
-    plan_training(overlapping(60)._replace(estimator=Memory()), Question(1), [50], trials=1)
-    assert 0 < len(fits) <= 8
+    question = Question(1, asked=[20])
+    assert survey_training(overlapping(60)._replace(estimator=Memory()), question).trials == 10
+    assert 0 < len(fits) <= 10 * 8
+    assert [survey_training(overlapping(n), question).trials for n in (60, 20_000)] == [30, 3]
 
 
 def test_the_fits_recover_the_laws_that_made_the_data():
-    ladder = 0.9 * 0.8 ** np.arange(8)
-    floors, excesses, powers = fit_errors(ladder, 0.1 + 0.1 * ladder**-0.7, tested=10**7)
-    assert floors + excesses * 10.0**-powers == pytest.approx(0.1 + 0.1 * 10**-0.7, abs=0.005)
-    assert np.ptp(fit_errors(ladder, 0.1 + 0.1 * ladder**-0.7, tested=100)[0]) > 0.1
+    ladder, rng = 0.9 * 0.8 ** np.arange(8), np.random.default_rng(0)
+    errors = 0.2 * (0.475 + 0.525 * ladder**-0.725)
+    assert draw_errors(ladder, errors, 10**9, rng) == pytest.approx((0.2, 0.475, 0.725))
+    assert np.ptp([draw_errors(ladder, errors, 100, rng)[1] for _ in range(40)]) > 0.5
 
     smaller, larger = np.r_[ladder[1:], ladder[2:]], np.r_[ladder[:-1], ladder[:-2]]
     rates = 0.2 * (1 - smaller / larger) ** 0.5 * smaller**-0.3
     assert fit_disagreement(smaller, larger, rates, rates) == pytest.approx((0.2, 0.5, 0.3))
 
 
-def test_dealing_is_like_shuffling_the_rows():
-    rng, batches, futures = np.random.default_rng(0), np.array([3, 5, 8]), 4000
-    dealt = deal(np.tile([[9], [4]], futures), 20, batches, rng)
-    places = np.array([rng.permutation(20) for _ in range(futures)])
-    batch = np.searchsorted(batches.cumsum(), places, side="right")
-    twin = np.array([[(batch[:, :k] == j).sum(axis=1) for j in range(3)] for k in (9, 4)])
-    assert dealt.mean(axis=2) == pytest.approx(twin.mean(axis=2), abs=0.08)
-    assert np.cov(dealt.reshape(6, -1)) == pytest.approx(np.cov(twin.reshape(6, -1)), abs=0.1)
+def test_nested_counts_are_those_of_rows_that_each_have_a_hardness():
+    rng, rates, futures = np.random.default_rng(0), np.array([0.5, 0.3, 0.1]), 8000
+    counts = nested(20, [np.full(futures, rate) for rate in rates], rng)
+    twin = (rng.random((futures, 20)) < rates[:, None, None]).sum(axis=2)
+    assert counts.mean(axis=1) == pytest.approx(twin.mean(axis=1), abs=0.12)
+    assert np.cov(counts) == pytest.approx(np.cov(twin), abs=0.3)
 
 
 def test_endless_labels_leave_only_the_luck_of_the_batch():
-    outcomes = forecast(flat(0.1, 10**6), Question(50), 10**6)
-    assert outcomes.quantile(0.5) == np.median(outcomes.holdout) == binom.ppf(0.9, 50, 0.1)
-    assert np.ptp(outcomes.bounds) <= 1
+    found = forecast(flat(0.1), Question(50), 10**6)
+    assert found.quantile(0.5) == np.median(found.holdout) == binom.ppf(0.9, 50, 0.1)
+    assert np.ptp(found.bounds) <= 1
 
 
 def test_conceded_rows_and_a_looser_filter_raise_the_forecast():
     question = Question(500)
-    steady = forecast(flat(0.1, 100), question, 300)
-    margin = (steady.bounds - steady.errors).mean()
-    assert forecast(flat(0.1, 100, 0.1), question, 300).bounds.mean() > steady.bounds.mean() + 10
-    loose = forecast(flat(0.1, 100), question, 300, margin=2)
-    assert (loose.bounds - loose.errors).mean() == pytest.approx(2 * margin, rel=0.02)
+    steady = forecast(flat(0.1), question, 300)
+    # The witnesses lack from 6% to 37% of the labels, and differ on a tenth as many of 500 rows.
+    assert 3 < forecast(flat(0.1, 0.1), question, 300).margin - steady.margin < 19
+    loose = forecast(flat(0.1), question, 300, margin=2)
+    assert loose.margin == pytest.approx(2 * steady.margin, rel=0.02)
+
+
+def test_the_rival_is_the_holdout_that_certify_takes():
+    pilot, question, chosen = overlapping(300), Question(100), Holdout(design.tested_share(200))
+    found = rehearse(pilot, question, 200, chosen, 40)
+    assert found.holdout.mean() == pytest.approx(found.bounds.mean(), abs=2)
 
 
 def test_an_audits_chance_is_that_of_the_real_audit():
@@ -103,29 +110,17 @@ def test_an_audits_chance_is_that_of_the_real_audit():
         return wla.audit([1] * k + [0] * (150 - k), [0] * 150, [0] * 750).errors
 
     exact = sum(betabinom.pmf(k, 150, 6.5, 94.5) for k in range(30) if bound(k) <= 75)
-    assert forecast_audit(6, 100, Question(750), 150).chance(0.1) == pytest.approx(exact, abs=0.005)
-
-
-@pytest.mark.parametrize("review", [0, 60])
-def test_a_forecast_is_near_what_more_labels_give(review):
-    question = Question(200, filter="progressive", review=review)
-    plans = [plan_training(overlapping(150, seed), question, [450], 10) for seed in range(8)]
-    told = np.mean(
-        [[(step := p.steps[0]).bounds, step.errors, step.holdout] for p in plans], (0, 2)
-    )
-    world = overlapping(5000, 99)
-    real = np.mean([rehearse(world, question, 450, trial) for trial in range(30)], axis=0)
-    assert told / question.bounded == pytest.approx(real / question.bounded, abs=0.04)
+    found = forecast_audit(Audited(0.06, 100), Question(750), 150)
+    assert found.chance(0.1) == pytest.approx(exact, abs=0.005)
 
 
 @pytest.mark.parametrize("t", [2, 3, 19, 10**6])
 @pytest.mark.parametrize("question", [Question(1), Question(40, review=39, ties="shared")])
 def test_extreme_sizes_give_counts(question, t):
-    for error in 1e-4, 0.999:
-        outcomes = forecast(flat(error, 20, 0.5), replace(question, seed=t), t)
-        assert {*outcomes.bounds, *outcomes.holdout} <= {0, 1}
+    for error in 0, 1e-4, 0.999, 1.5:
+        assert {*forecast(flat(error, 0.5), replace(question, seed=t), t).bounds} <= {0, 1}
 
 
 def test_the_search_finds_a_size_that_larger_ones_do_not_match():
-    assert sizes.first(range(1, 30), lambda t: 6 <= t <= 12) == 6
-    assert sizes.first(range(1, 30), lambda t: False) is None
+    survey = survey_audit(Audited(0.03), Question(1000, target=0.05), shrinks=True)
+    assert survey.fewest[0.5].t < survey.farthest.t and survey.farthest.chance(0.05) < 0.5

@@ -4,145 +4,138 @@ Each trial trains on a ladder of nested sets of today's rows, and tests on rows 
 is ever copied, so none can both train and test.
 """
 
-from dataclasses import dataclass
+from collections import defaultdict
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import lsq_linear
 
-from wla.planning.question import Question, Sample
-from wla.transductive.problem import Problem
+from wla.planning.question import FUTURES, Pilot, Question
 
-FEWEST = 20  # Labelled rows. With fewer, the lowest rungs would have two or three.
 FOLDS = 10  # The top rung leaves out one fold, and successive trials take the folds in turn.
 RUNGS, STEP = 8, 0.8  # Each rung has this share of the rows of the one above.
-FARTHEST = 4  # Rungs apart. A witness has at least 0.4 of the rows, and 0.8 ** 4 is 0.41.
 NEEDED = 3  # The top rungs, which a curve cannot do without.
+NEAR = 0.38  # Rungs are compared down to this ratio, since a witness has 0.4 of the rows or more.
 TRACE = 0.1  # Stands for a count of 0, which has no logarithm.
-EVENLY = (np.arange(40) + 0.5) / 40
-POWERS = np.linspace(0, 2, 201)
-
-Curves = tuple[np.ndarray, np.ndarray, np.ndarray]
+# The curves that are thought equally likely beforehand. A floor is a share of today's error.
+FLOORS, POWERS = (grid.ravel() for grid in np.mgrid[0.025:1:0.05, 0.025:2:0.05])
 
 
-@dataclass(frozen=True)
-class Learning:
-    """Curves fitted to the ladder. With a review, they are about the rows that it leaves."""
+class Learning(NamedTuple):
+    """Two curves for each future. With a review, they are about the rows that it leaves."""
 
     rows: int  # Today's labelled rows. Sizes in the formulae are multiples of this.
-    tested: float  # How many of them the error was measured on.
-    # error = floor + excess * size ** -power. Today's rows say little about where the error will
-    # level off, so there are many curves, with floors from nothing to all of today's error.
-    floors: np.ndarray
-    excesses: np.ndarray
-    powers: np.ndarray
-    # disagreement = scale * (1 - smaller / larger) ** growth * smaller ** -decay.
-    scale: float
-    growth: float
-    decay: float
+    error: np.ndarray
+    floor: np.ndarray
+    power: np.ndarray
+    scale: np.ndarray
+    growth: np.ndarray
+    decay: np.ndarray
 
-    def errors(self, size: float) -> np.ndarray:
-        """The error rate after training on `size` rows, by each curve."""
-        return np.minimum(self.floors + self.excesses * (size / self.rows) ** -self.powers, 1)
+    def errors(self, size: int) -> np.ndarray:
+        """The error rate after training on `size` rows."""
+        return self.error * (self.floor + (1 - self.floor) * (size / self.rows) ** -self.power)
 
-    def disagreement(self, smaller: int, larger: int) -> float:
+    def disagreement(self, smaller: int, larger: int) -> np.ndarray:
         """The share of predictions that change as the training rows grow between two sizes."""
-        share = (1 - smaller / larger) ** self.growth * (smaller / self.rows) ** -self.decay
-        return min(self.scale * share, 1.0)
+        gap = 1 - smaller / larger
+        return self.scale * gap**self.growth * (smaller / self.rows) ** -self.decay
 
 
 class Ladder:
-    """Counts, summed over trials. Entry [i, j] compares rungs i < j, and [j, j] with the truth."""
+    """For each row, how often a rung's prediction was compared, and how often it differed.
 
-    def __init__(self, sample: Sample, question: Question) -> None:
-        self._sample, self._question, self._n = sample, question, len(sample.labels)
-        top = self._n * (FOLDS - 1) // FOLDS
-        self.sizes = np.unique(np.rint(top * STEP ** np.arange(RUNGS)).astype(int))
-        self._differing, self._compared = np.zeros((2, len(self.sizes), len(self.sizes)))
+    The key (a, b) compares the rungs of a and b rows, and (a, a) compares one with the truth.
+    """
+
+    def __init__(self, pilot: Pilot, question: Question) -> None:
+        self._question, self._n = question, (n := len(pilot.labels))
+        # A problem needs a working row. Its label is put back at once.
+        problem = pilot.posed(np.arange(1, n), np.arange(1), np.random.default_rng(question.seed))
+        self._truth = problem.completed(np.array([problem.classes.index(pilot.labels[0])]))
+        self._classifier = problem.asking(None, 1 if question.review else None).classifier
+        top = n * (FOLDS - 1) // FOLDS
+        self._sizes = sorted({round(top * STEP**rung) for rung in range(RUNGS)})
+        self._counts: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros((2, n)))
 
     def climb(self, trial: int) -> None:
-        n, seed = self._n, self._question.seed
-        order = np.random.default_rng([seed, trial // FOLDS, 0, 1]).permutation(n)
-        train, work = np.split(np.roll(order, trial % FOLDS * n // FOLDS), [self.sizes[-1]])
-        rng = np.random.default_rng([seed, trial, 0, 2])
-        problem = self._sample.posed(train, work, rng)
-        if self._question.review:
-            problem.classifier.check_confidence()
-        hidden = [*map(problem.classes.index, self._sample.labels[work].tolist())]
-        truth, joining = problem.completed(np.array(hidden)), rng.permutation(problem.train)
-        outside = [~problem.mask(joining[:size]) for size in self.sizes]
+        n, question, truth, counts = self._n, self._question, self._truth, self._counts
+        order = np.random.default_rng([question.seed, trial // FOLDS, 0, 1]).permutation(n)
+        joining = np.roll(order, trial % FOLDS * n // FOLDS)[: self._sizes[-1]]
+        np.random.default_rng([question.seed, trial, 0, 2]).shuffle(joining)
 
+        held = {size: ~np.isin(np.arange(n), joining[:size]) for size in self._sizes}
         predicted, weights = {}, {}
-        for rung, held in enumerate(outside):
+        for size, rows in held.items():
             try:
-                predicted[rung], weights[rung] = self._answers(problem, held)
+                answers = self._classifier.predict(truth, rows)
             except ValueError:  # Too few rows of a class for the estimator's own folds, say.
-                if rung >= len(self.sizes) - NEEDED:
+                if size in self._sizes[-NEEDED:]:
                     raise
                 continue
-            self._count(rung, rung, predicted[rung] != truth, weights[rung])
-        for i, j in combinations(predicted, 2):
-            if j - i <= FARTHEST:
-                self._count(i, j, predicted[i] != predicted[j], weights[i] * outside[j])
+            predicted[size], weights[size] = truth.copy(), rows.astype(float)
+            predicted[size][rows] = answers
+            if question.review:
+                weights[size][rows] = self._left(self._classifier.confidence(truth, rows))
+            counts[size, size] += weights[size] * (predicted[size] != truth), weights[size]
+        for a, b in combinations(predicted, 2):
+            if a >= NEAR * b:
+                both = weights[a] * held[b]
+                counts[a, b] += both * (predicted[a] != predicted[b]), both
+
+    def _left(self, confidence: np.ndarray) -> np.ndarray:
+        """1 for the confident rows, 0 for the share that is reviewed, and a fraction in between."""
+        ranks = np.argsort(np.argsort(confidence, kind="stable"))
+        return np.clip(ranks + 1 - len(ranks) + self._question.kept(len(ranks)), 0, 1)
 
     def learning(self) -> Learning:
-        tested = min(self._n * self._question.bounded / self._question.w, self._compared[-1, -1])
-        differing = np.maximum(self._differing, TRACE)
-        i, j = np.nonzero(self._compared)
-        sizes, rates, own = self.sizes / self._n, differing[i, j] / self._compared[i, j], i == j
-        errors = fit_errors(sizes[i[own]], np.minimum(rates[own], 1), tested)
-        i, j = i[~own], j[~own]
-        changes = fit_disagreement(sizes[i], sizes[j], rates[~own], differing[i, j])
-        return Learning(self._n, tested, *errors, *changes)
+        """Each future has its own view of how lucky today's rows were, as tests and as teachers."""
+        rng, n, top = (
+            np.random.default_rng([self._question.seed, 0, 0, 3]),
+            self._n,
+            self._sizes[-1],
+        )
+        smaller, larger = np.transpose([*self._counts]) / n
+        counts, own = np.stack([*self._counts.values()], axis=1), smaller == larger
+        tested = min(self._question.kept(n), self._counts[top, top][1].sum())
 
-    def _answers(self, problem: Problem, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, the prediction made without the `held` rows, and how much it counts."""
-        predicted, weights = np.zeros(self._n, int), held.astype(float)
-        predicted[held] = problem.classifier.predict(problem.labels, held)
-        if self._question.review:
-            confidence = problem.classifier.confidence(problem.labels, held)
-            weights[held] = _left_by_review(confidence, self._question)
-        return predicted, weights
+        def curves() -> tuple[float, ...]:
+            """As tests: the Bayesian bootstrap, with Jeffreys' half a row that is always wrong."""
+            differing, compared = counts @ rng.exponential(size=n)
+            differing = np.maximum(differing, TRACE)
+            rates = np.minimum(differing / compared, 1)
+            errors = (rates[own] * tested + rng.gamma(0.5)) / (tested + 1)
+            changes = fit_disagreement(smaller[~own], larger[~own], rates[~own], differing[~own])
+            return *draw_errors(smaller[own], errors, tested, rng), *changes
 
-    def _count(self, i: int, j: int, differs: np.ndarray, weights: np.ndarray) -> None:
-        self._differing[i, j] += weights @ differs
-        self._compared[i, j] += weights.sum()
-
-
-def _left_by_review(confidence: np.ndarray, question: Question) -> np.ndarray:
-    """1 for the confident rows, 0 for the share that is reviewed, and a fraction in between."""
-    ranks = np.argsort(np.argsort(confidence, kind="stable"))
-    return np.clip(ranks + 1 - len(ranks) * question.review / question.w, 0, 1)
+        found = Learning(n, *np.transpose([curves() for _ in range(FUTURES)]))
+        # As teachers: a prediction that changes with half of the training rows is down to their
+        # luck, so the count of such predictions adds to the variance of the count of errors.
+        variance = found.disagreement(n // 2, n).mean() / (tested * found.error.mean() ** 2)
+        luck = rng.gamma(1 / variance, variance, FUTURES)
+        return found._replace(error=luck * found.error, scale=luck * found.scale)
 
 
-def fit_errors(sizes: np.ndarray, errors: np.ndarray, tested: float) -> Curves:
-    """The floors, excesses and powers of equally likely curves.
-
-    Each floor gets the curve that fits best above it, and is repeated as often as that deserves.
-    """
-    shapes = sizes ** -POWERS[:, None]
+def draw_errors(
+    sizes: np.ndarray, errors: np.ndarray, tested: float, rng: np.random.Generator
+) -> tuple[float, float, float]:
+    """Today's error, the floor and the power of a curve, drawn as often as its fit deserves."""
+    shapes = FLOORS[:, None] + (1 - FLOORS[:, None]) * sizes ** -POWERS[:, None]
     weights = tested / errors  # About one over each rung's variance.
-
-    def above(floor: float) -> tuple[float, float, float, float]:
-        excesses = np.maximum(shapes @ (weights * (errors - floor)) / (shapes**2 @ weights), 0)
-        misfits = (floor + excesses[:, None] * shapes - errors) ** 2 @ weights
-        best = np.argmin(misfits)
-        return floor, excesses[best], POWERS[best], misfits[best]
-
-    _, today, _, _ = above(0.0)
-    floors, excesses, powers, misfits = np.transpose([above(share * today) for share in EVENLY])
+    levels = shapes @ (weights * errors) / (shapes**2 @ weights)
+    misfits = (levels[:, None] * shapes - errors) ** 2 @ weights
     likelihoods = np.exp((misfits.min() - misfits) / 2)
-    chosen = np.searchsorted(likelihoods.cumsum(), EVENLY * likelihoods.sum())
-    return floors[chosen], excesses[chosen], powers[chosen]
+    drawn = rng.choice(len(levels), p=likelihoods / likelihoods.sum())
+    return levels[drawn], FLOORS[drawn], POWERS[drawn]
 
 
 def fit_disagreement(
     smaller: np.ndarray, larger: np.ndarray, rates: np.ndarray, counts: np.ndarray
 ) -> tuple[float, float, float]:
     """Scale, growth and decay, by least squares on logarithms."""
-    from scipy.optimize import lsq_linear
-
     terms = np.column_stack([np.ones(len(rates)), np.log1p(-smaller / larger), -np.log(smaller)])
-    weights = np.sqrt(counts)
-    limits = [-np.inf, 0, 0], [np.inf, 1, 1]
-    scale, growth, decay = lsq_linear(terms * weights[:, None], np.log(rates) * weights, limits).x
-    return float(np.exp(scale)), float(growth), float(decay)
+    weights, limits = np.sqrt(counts), ([-np.inf, 0, 0], [np.inf, 1, 1])
+    fit = lsq_linear(terms * weights[:, None], np.log(rates) * weights, limits, method="bvls")
+    scale, growth, decay = fit.x
+    return np.exp(scale), growth, decay

@@ -1,16 +1,15 @@
 """What a plan is asked, and the form of what it finds at each number of labels."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wla.stats.progressive import Stage, most_losses
+from wla.filters import Filter, Progressive
 from wla.transductive.problem import Problem, pose
 
-HELD_OUT = 0.3  # The share of its labels that the rival, a plain holdout, tests on.
+FUTURES = 200  # The simulated bounds at each number of labels.
 
 
 @dataclass(frozen=True)
@@ -20,63 +19,66 @@ class Question:
     w: int  # The rows to predict, with any that are to be reviewed.
     delta: float = 0.1
     ties: str = "none"
-    filter: str = "auto"
     review: int = 0
     target: float | None = None
     seed: int = 0
+    asked: Sequence[int] = ()  # The numbers of labels to show, in order, in place of round ones.
+    trials: int | None = None
 
     @property
     def bounded(self) -> int:
         return self.w - self.review
 
-    def tie_draws(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """The u of the rank rule."""
-        return 1 - rng.random(count) if self.ties == "shared" else np.ones(count)
-
-    def tested_once(self, errors: int, tested: int, u: float) -> int:
-        """The bound for a fixed model that made `errors` on `tested` other rows."""
-        return _tested_once(errors, tested, self.bounded, self.delta, u) if tested else self.bounded
+    def kept(self, t: int) -> float:
+        """Of t labelled rows, those as confident as the ones that a review leaves."""
+        return t * self.bounded / self.w
 
 
-@lru_cache(maxsize=1024)  # Most futures repeat a count of errors that another had.
-def _tested_once(errors: int, tested: int, w: int, delta: float, u: float) -> int:
-    return max(most_losses([Stage(tested, tested, errors, errors, conceded=0)], w, w, delta, u), 0)
+class Pilot(NamedTuple):
+    """Today's labelled rows, the classifier to train on them, and the filter for t labels."""
 
-
-class Sample(NamedTuple):
-    """Today's labelled rows, and the classifier to train on them."""
-
-    X: np.ndarray
+    X: Any
     labels: np.ndarray
     classes: list[Any]
     estimator: Any  # None stands for 1-NN.
+    filter_for: Callable[[int], Filter] = lambda t: Progressive()
 
     def posed(self, train: np.ndarray, work: np.ndarray, rng: np.random.Generator) -> Problem:
         """The rows numbered `train` with their labels, and `work` without."""
-        X, labels, classes, estimator = self
+        X, labels, classes, estimator, _ = self
         return pose(X[train], labels[train], X[work], estimator=estimator, classes=classes, rng=rng)
 
 
-class Basis(StrEnum):
-    REHEARSED = "rehearsed"
-    EXTRAPOLATED = "extrapolated"
+class Audited(NamedTuple):
+    """What is known of a fixed model: its error rate on some checked rows, or else a guess."""
+
+    rate: float
+    checked: int = 0
 
 
 @dataclass(frozen=True)
-class Outcomes:
-    """What t labels gave in each trial or simulated future, as counts of rows."""
+class Prospect:
+    """What t labels may give, as counts of rows. All its entries are equally likely."""
 
     t: int
     w: int  # The rows that are bounded.
-    basis: Basis
     bounds: np.ndarray
     errors: np.ndarray
-    holdout: np.ndarray | None  # The rival's bounds. An audit has no rival.
+    holdout: np.ndarray | None = None  # The rival's bounds. It serves no audit and no review.
+    rehearsed: bool = False
+
+    @property
+    def margin(self) -> float:
+        return float(self.bounds.mean() - self.errors.mean())
 
     def quantile(self, share: float) -> int:
-        """Rounded up, so that it is a bound that some trial gave."""
-        return int(np.quantile(self.bounds, share, method="higher"))
+        return int(np.quantile(self.bounds, share, method="inverted_cdf"))
 
     def chance(self, target: float) -> float:
         """How often the bound, as a rate, is at most `target`."""
         return float(np.mean(self.bounds / self.w <= target))
+
+
+def as_counts(values: np.ndarray, w: int, rng: np.random.Generator) -> np.ndarray:
+    """Counts from 0 to w. Rounding up or down at random keeps the mean."""
+    return np.clip(np.floor(values + rng.random(len(values))), 0, w).astype(int)

@@ -1,40 +1,39 @@
 """The real bound, taken on labelled rows of which w pretend to have no label."""
 
+from functools import partial
+from math import ceil
+
 import numpy as np
 
 from wla.bound import bounds_for
-from wla.planning.question import HELD_OUT, Question, Sample
-from wla.transductive.labels import UNKNOWN
-from wla.transductive.problem import Problem
+from wla.filters import Filter, Holdout
+from wla.planning.question import FUTURES, Pilot, Prospect, Question, as_counts
+from wla.transductive.design import tested_share
 
 
-def rehearse(sample: Sample, question: Question, t: int, trial: int) -> tuple[int, int, int]:
-    """One trial's bound from t labels, its actual errors, and the holdout's bound."""
+def rehearse(pilot: Pilot, question: Question, t: int, chosen: Filter, trials: int) -> Prospect:
+    found = [_trial(pilot, question, t, chosen, trial) for trial in range(trials)]
+    bounds, errors, holdout = np.tile(np.transpose(found), ceil(FUTURES / trials))
+
+    # Every trial reuses today's rows. So each is moved by how much more or less often the
+    # classifier might err on as many new ones, which Jeffreys' prior tells.
+    rng, w = np.random.default_rng(question.seed), question.bounded
+    rows, rate = ceil(question.kept(len(pilot.labels))), errors.mean() / w
+    anew = rng.binomial(rows, rng.beta(rate * rows + 0.5, (1 - rate) * rows + 0.5, len(bounds)))
+    bounds = as_counts(bounds + w * (anew - anew.mean()) / rows, w, rng)
+    return Prospect(t, w, bounds, errors, None if question.review else holdout, rehearsed=True)
+
+
+def _trial(pilot: Pilot, question: Question, t: int, chosen: Filter, trial: int) -> tuple:
+    """The bound from t labels, its actual errors, and the holdout's bound if there is one."""
     # The same working rows for every t, so that chance does not roughen the curve.
-    order = np.random.default_rng([question.seed, trial]).permutation(len(sample.labels))
+    order = np.random.default_rng([question.seed, trial]).permutation(len(pilot.labels))
     work, train = order[: question.w], order[question.w :][:t]
     rng = np.random.default_rng([question.seed, trial, t])
-    problem = sample.posed(train, work, rng)
-    (bound,) = bounds_for(
-        problem, question.filter, [question.delta],
-        ties=question.ties, rng=rng, review=question.review or None,
-    )  # fmt: skip
-    wrong = bound.predictions != sample.labels[work]
+    problem = pilot.posed(train, work, rng)
+    take = partial(bounds_for, problem, deltas=[question.delta], ties=question.ties, rng=rng)
+    (bound,) = take(chosen, review=question.review or None)
+    wrong = bound.predictions != pilot.labels[work]
     if bound.review is not None:
-        wrong[bound.review] = False
-    return bound.errors, int(wrong.sum()), _holdout(problem, question, rng)
-
-
-def _holdout(problem: Problem, question: Question, rng: np.random.Generator) -> int:
-    """The bound for a classifier that is trained once, without the rows that test it."""
-    withheld = rng.permutation(problem.train)[: max(1, round(HELD_OUT * problem.t))]
-    held = problem.mask(np.concatenate([problem.work, withheld]))
-    labels = problem.labels[held]
-    tests = labels != UNKNOWN
-    wrong = problem.classifier.predict(problem.labels, held) != labels
-    if question.review:  # Labelled rows as doubtful as the reviewed ones test nothing.
-        by_doubt = np.argsort(problem.classifier.confidence(problem.labels, held), kind="stable")
-        last = np.flatnonzero(~tests[by_doubt])[question.review - 1]
-        tests[by_doubt[:last]] = False
-    (u,) = question.tie_draws(1, rng)
-    return question.tested_once(int(wrong[tests].sum()), int(tests.sum()), u)
+        return bound.errors, np.delete(wrong, bound.review).sum(), 0
+    return bound.errors, wrong.sum(), take(Holdout(tested_share(t)))[0].errors

@@ -1,25 +1,20 @@
 """The numbers of labels that a plan shows, and those among which it seeks its answer."""
 
-from collections.abc import Callable, Sequence
-
-from wla.progress import shown
+from collections.abc import Sequence
 
 MOST_LABELS, MOST_ROWS = 10**6, 10**7  # The limits of t and w.
+MOST_REHEARSED = 2000
 SHOWN_REACH, SOUGHT_REACH = 10, 100  # Times today's labels.
 
-_REHEARSED = (5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000, 2000)
 _SHOWN = (10, 20, 30, 50)
 _SOUGHT = (10, 11, 12, 14, 16, 18, 20, 22, 25, 28, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
-_STRIDE = 4
 
 
 def rehearsed(most: int, *, few: bool) -> list[int]:
     """Sizes up to `most`. There are `few` if each costs several fits."""
-    if most < 2:
-        return []
-    most = min(most, _REHEARSED[-1])
-    sizes = [*(t for t in _REHEARSED if 1.1 * t < most), most]
-    return [t for t in sizes[::-2][:3][::-1] if t >= min(most, 20)] if few else sizes
+    most = min(most, MOST_REHEARSED)
+    sizes = [*_round(_SHOWN, 20 if few else 5, most / 1.1), most] if most >= 2 else []
+    return sizes[::-2][:3][::-1] if few else sizes
 
 
 def extrapolated(today: int, above: int) -> list[int]:
@@ -29,24 +24,11 @@ def extrapolated(today: int, above: int) -> list[int]:
 
 
 def audited(today: int, most: int) -> list[int]:
-    """Up to eight round sizes, none of which checks nearly all of the `most` rows that it could."""
-    reach = min(max(SHOWN_REACH * today, 1000), 0.8 * most)
-    return _round(_SHOWN, 1, reach)[-8:] or [1]
+    return _round(_SHOWN, 1, min(max(SHOWN_REACH * today, 1000), most))[-8:]
 
 
 def sought(least: int, most: int) -> list[int]:
-    return sorted({least, *_round(_SOUGHT, least, most)})
-
-
-def first(sizes: Sequence[int], suffices: Callable[[int], bool]) -> int | None:
-    """The first size that suffices, in strides. No bisection: checking more rows in an audit leaves
-    fewer, on which the rate is less certain, so the largest sizes can fail where others do not."""
-    starts = range(0, len(sizes), _STRIDE)
-    for start in shown(starts, "Seeking the target", len(starts)):
-        stride = sizes[start : start + _STRIDE]
-        if suffices(stride[-1]):
-            return next(filter(suffices, stride))
-    return None
+    return sorted({least, *_round(_SOUGHT, least, min(most, MOST_LABELS))})
 
 
 def _round(leading: Sequence[int], least: float, most: float) -> list[int]:

@@ -1,0 +1,145 @@
+"""The bound at several numbers of labels, and the numbers that meet the target."""
+
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+import numpy as np
+
+from wla.errors import InputError, option
+from wla.filters import Auto, Filter, Progressive
+from wla.planning import sizes
+from wla.planning.forecast import forecast, forecast_audit
+from wla.planning.learning import FOLDS, Ladder
+from wla.planning.question import Audited, Pilot, Prospect, Question
+from wla.planning.rehearsal import rehearse
+from wla.progress import hidden, shown
+from wla.spreadsheet import counted
+
+CHANCES = LOW, EVEN, SAFE, HIGH = 0.1, 0.5, 0.8, 0.9  # Of meeting the target.
+FEWEST = 20  # Labels to extrapolate from. With fewer, the lowest rungs would have two or three.
+CLIMBS = 3 * FOLDS  # More trials of the ladder would only test the same rows again.
+
+
+@dataclass(frozen=True)
+class Survey:
+    question: Question
+    today: int  # The labels that were read.
+    steps: list[Prospect]
+    trials: int = 0
+    audited: Audited | None = None
+    fewest: dict[float, Prospect] = field(default_factory=dict)  # For each chance within reach.
+    farthest: Prospect | None = None  # Where the search for the target ended, if there was one.
+
+
+def _trials(pilot: Pilot) -> int:
+    """One round of folds, or three for 1-NN, which has no fits. Many rows need fewer."""
+    most = CLIMBS if pilot.estimator is None else FOLDS
+    return int(np.clip(50_000 // len(pilot.labels), 3, most))
+
+
+def survey_training(pilot: Pilot, question: Question) -> Survey:
+    """For a classifier that is trained on all the labels."""
+    today, asked, trials = len(pilot.labels), question.asked, question.trials or _trials(pilot)
+    most, has_fits = today - question.w, pilot.estimator is not None
+    real = [t for t in asked if t <= most] if asked else sizes.rehearsed(most, few=has_fits)
+    beyond = [t for t in asked if t > most]
+    if not asked and (today >= FEWEST or not real):
+        beyond = sizes.extrapolated(today, above=max(real, default=0))
+    if looks_beyond := bool(beyond) or question.target is not None:
+        _check_can_extrapolate(pilot, question)
+
+    @cache
+    def rehearsed(t: int, chosen: Filter) -> Prospect:
+        with _quietly(pilot):
+            return rehearse(pilot, question, t, chosen, trials)
+
+    steps = [rehearsed(t, pilot.filter_for(t)) for t in shown(real, "Rehearsing")]
+    survey = Survey(question, today, steps, trials)
+    if not looks_beyond:
+        return survey
+
+    ladder = Ladder(pilot, question)
+    for trial in shown(range(min(trials, CLIMBS)), "Measuring the learning curve"):
+        with _quietly(pilot):
+            ladder.climb(trial)
+
+    # Only the progressive bound is plain arithmetic. Any other filter is rehearsed beside it.
+    t, margin = min(most, sizes.MOST_REHEARSED), 1.0
+    if t >= 2 and not question.review and pilot.filter_for(t) != Progressive():
+        own, usual = (rehearsed(t, each).margin for each in (pilot.filter_for(t), Progressive()))
+        margin = own / usual if min(own, usual) > 0 else 1.0
+    at = partial(forecast, ladder.learning(), question, margin=margin)
+    return _extended(survey, at, beyond, sizes.sought(today, sizes.SOUGHT_REACH * today))
+
+
+def survey_audit(model: Audited, question: Question, *, shrinks: bool) -> Survey:
+    """For a fixed model. If w `shrinks`, the rows to check are taken from the w rows themselves."""
+    if shrinks and (largest := max(question.asked, default=1)) >= question.w:
+        lower = f"lower {option('t')}, or " if question.asked else ""
+        raise InputError(
+            f"checking {largest:,} of {counted(question.w, 'unchecked row')} leaves none to bound; "
+            f"{lower}give {option('w')}"
+        )
+
+    def at(t: int) -> Prospect:
+        return forecast_audit(model, replace(question, w=question.w - t * shrinks), t)
+
+    # To check nearly every row would be no audit.
+    most = 9 * question.w // 10 if shrinks else sizes.SOUGHT_REACH * max(model.checked, 100)
+    beyond = [*question.asked] or sizes.audited(model.checked, most)
+    survey = Survey(question, model.checked, [], audited=model)
+    return _extended(survey, at, beyond, sizes.sought(1, most))
+
+
+def _extended(
+    survey: Survey, at: Callable[[int], Prospect], beyond: list[int], sought: list[int]
+) -> Survey:
+    """With the extrapolated steps, and the fewest labels that reach each chance of the target."""
+    at, fewest, farthest = cache(at), dict[float, Prospect](), None
+    if (target := survey.question.target) is not None:
+        # No bisection: checking more rows in an audit leaves fewer, on which the rate is less
+        # certain, so the largest sizes can fail where others do not.
+        for t in shown(sorted({*sought, *(t for t in beyond if t > sought[0])}), "Seeking"):
+            farthest = at(t)
+            fewest = {
+                each: farthest for each in CHANCES if farthest.chance(target) >= each
+            } | fewest
+            if HIGH in fewest:
+                break
+    if not survey.question.asked:
+        beyond = sorted({*beyond, *(fewest[each].t for each in (EVEN, SAFE) if each in fewest)})
+    steps = [*survey.steps, *map(at, shown(beyond, "Extrapolating"))]
+    return replace(survey, steps=steps, fewest=fewest, farthest=farthest)
+
+
+def _check_can_extrapolate(pilot: Pilot, question: Question) -> None:
+    if (today := len(pilot.labels)) < FEWEST:
+        raise InputError(
+            f"{counted(today, 'labelled row')} cannot be extrapolated from; label at least "
+            f"{FEWEST}, or keep {option('t')} plus {option('w')} within {today} and give no "
+            f"{option('target')}"
+        )
+    chosen = pilot.filter_for(today)
+    if question.w > today - 2 and not isinstance(chosen, Auto | Progressive):
+        raise InputError(
+            f"{option('filter', chosen.name)} must be rehearsed, and hiding {question.w:,} of "
+            f"{today:,} labelled rows leaves too few to train on; lower {option('w')}, or use the "
+            "filter auto or progressive"
+        )
+
+
+@contextmanager
+def _quietly(pilot: Pilot) -> Iterator[None]:
+    """Hundreds of small fits would each show their own bar, and repeat the same warnings."""
+    try:
+        with hidden(), warnings.catch_warnings(action="ignore"):
+            yield
+    except ValueError as error:
+        if isinstance(error, InputError) or pilot.estimator is None:
+            raise
+        cause = textwrap.shorten(str(error), 200)
+        raise InputError(f"the classifier cannot be trained on part of the rows: {cause}") from None
