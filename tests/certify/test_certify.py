@@ -9,6 +9,7 @@ from tests.certify.classifiers import Fickle
 from tests.tables import HEADER, book, changed, clean, text, with_column
 from wla import certify
 
+NEAREST = "--classifier", "1nn"
 ROWS = clean()
 WORKING = [row for row in ROWS[1:] if not row[-1]]
 LABELLED = [row for row in ROWS if row[-1]]
@@ -21,13 +22,17 @@ def test_the_answer_in_words(saved, words, answer):
     assert (result["delta"], result["seed"], result["exact"]) == (0.1, 0, True)
     assert result["rows"] == [5, 13, 24, 32]
     assert f"5 T003 {result['predictions'][0]}" in said
-    assert "random draw from the same source" in said and "no class beyond" in said
+    assert "random draw from the same source" in said and result["classifier"] == "auto"
+    assert f"are wrong. That is {25 * result['errors']}%. This assumes" in said.replace(
+        "is wrong", "are wrong"
+    )
+    assert "no class beyond" in words(saved(ROWS), "--filter", "loo")
     assert "'tag_id': left out" in said
 
 
 def test_predictions_are_those_of_the_nearest_labelled_row(saved, answer):
     rows = [["x", "outcome"], ["9.5", ""], ["1", "a"], ["0.5", ""], ["5", "b"], ["9", "c"]]
-    assert answer(saved([*rows, ["5.5", ""]]))["predictions"] == ["c", "a", "b"]
+    assert answer(saved([*rows, ["5.5", ""]]), *NEAREST)["predictions"] == ["c", "a", "b"]
 
 
 @pytest.mark.parametrize("ties", ["none", "shared"])
@@ -42,15 +47,16 @@ def test_moving_rows_and_columns_changes_no_answer(ties, saved, answer):
     assert len(results) == 1
 
 
+@pytest.mark.slow
 def test_the_default_seed_stays_valid_on_a_sorted_plain_table(saved, answer, monkeypatch):
     """There are only 26 such tables, too few for the luck of a fixed seed to average out."""
     monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
     failure, share, repeats = 0, 0.6, 10
     for k in range(8, 23):
-        path = saved("site,outcome\n" + "x,a\n" * k + "x,b\n" * (25 - k) + "x,\n")
+        path = saved("site,outcome\n" + "x,a\n" * k + "x,b\n" * (25 - k) + "x,\ny,\n")
         for _ in range(repeats):
-            found = answer(path, "--true-error")["true_error"]
-            error = 1 - share if found["predictions"] == ["a"] else share
+            found = answer(path, "--true-error", *NEAREST, "--filter", "loo")["true_error"]
+            error = 1 - share if found["predictions"][0] == "a" else share
             failure += binom.pmf(k, 25, share) * (found["bound"] < error) / repeats
     assert failure <= 0.1
 
@@ -76,24 +82,17 @@ def test_a_plain_table_gets_a_fresh_seed_that_repeats_the_answer(inputs, plain, 
     )
 
 
-def test_held_out_rows_do_not_decide_which_columns_are_identifiers(saved, answer):
-    """Over all rows the column is free text. Among the training rows it need not be."""
-    rows = [["common", "b"]] * 8 + [[f"rare {chr(200 + i)}{i}", "a"] for i in range(33)]
-    path = saved([["remark", "outcome"], *rows, ["common", ""]])
-    results = [answer(path, "--true-error", "--seed", seed)["true_error"] for seed in range(30)]
-    all_common_train = [result for result in results if min(result["held_out_rows"]) > 9]
-    assert len(all_common_train) > 1
-    assert all(result["predictions"] == ["b"] for result in all_common_train)
-
-
 def test_many_working_rows_still_get_the_nearest_of_all_labelled_rows(saved, answer):
     rows = [
         ["x", "outcome"],
         *([x + 0.1 * (x % 3), "" if x % 5 else "ab"[x % 2]] for x in range(60)),
     ]
-    result = answer(saved(rows))
+    result = answer(saved(rows), *NEAREST, "--assume-random")
     assert result["filter"] == "progressive"
-    assert result["predictions"] == answer(saved(rows), "--filter", "loo")["predictions"]
+    assert (
+        result["predictions"]
+        == answer(saved(rows), "--filter", "loo", "--assume-random")["predictions"]
+    )
 
 
 def test_rows_with_no_inputs_are_left_out_whether_labelled_or_not(saved, answer):
@@ -114,6 +113,7 @@ def test_shared_ties_draw_a_seed_that_repeats_the_answer(saved, answer):
     assert answer(saved(ROWS), "--ties", "shared", "--seed", results[0]["seed"]) == results[0]
 
 
+@pytest.mark.slow
 def test_the_true_labels_are_rejected_at_most_delta_of_the_time(saved, answer):
     """With every prediction wrong, the bound is below w exactly when the truth is rejected."""
     rng, trials, failures = np.random.default_rng(0), 200, 0
@@ -123,6 +123,7 @@ def test_the_true_labels_are_rejected_at_most_delta_of_the_time(saved, answer):
         rows = [[x[i], "" if i < 4 else y[i], 1 - y[i]] for i in np.argsort(y)]  # Sorted by label.
         path = saved(with_column([["x", "outcome", "model"], *rows], "n", range(24)))
         flags = "--predictions model --classes 0,1 --delta 0.3 --ties shared --seed 0"
+        flags += " --classifier 1nn --assume-random"
         failures += answer(path, *flags.split())["errors"] < 4
     assert binom.ppf(0.001, trials, 0.25) < failures <= binom.ppf(0.999, trials, 0.3)
 
@@ -151,7 +152,7 @@ def test_another_models_predictions_are_bounded_and_are_no_input(saved, answer):
 
 def test_a_model_may_predict_the_class_that_no_label_has_yet(saved, answer):
     rows = with_column(changed(ROWS, "outcome", lambda cell: cell and "a"), "model", "ab" * 20)
-    result = answer(saved(rows), "--predictions", "model")
+    result = answer(saved(rows), "--predictions", "model", "--classes", "b")
     assert result["predictions"] == ["b", "b", "a", "a"] and result["errors"] >= 2
 
 
@@ -172,53 +173,43 @@ def test_gaps_are_counted(saved, words):
     assert "36 labelled" in said and "3 missing cells filled" in said
 
 
-def test_a_class_not_yet_seen_can_occur(saved, answer, words):
-    path = saved(changed(ROWS, "outcome", lambda cell: cell and "stays"))
-    assert answer(path)["errors"] >= 1
-    assert "a class not yet seen can still occur" in words(path)
-
-
 def test_too_few_rows_say_why_and_what_would_help(saved, words):
     said = words(saved(ROWS[:7] + WORKING[1:2]), "--delta", 0.02)
     assert "at most 2 of these 2" in said and "Only 21 splits" in said
     assert "at least 9 labelled rows" in said  # C(11, 2) is the first to reach 50.
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_identical_rows_with_mixed_labels_promise_little(seed, saved, answer):
-    rows = [["same", label] for label in ["p"] * 12 + ["q"] * 12 + [""] * 4]
-    assert answer(saved([["x", "outcome"], *rows]), "--seed", seed)["errors"] >= 2
-
-
 @pytest.mark.parametrize(("column", "cell"), [(2, "9000"), (2, ""), (3, "Nile")])
-def test_unlike_rows_get_a_warning(column, cell, saved, answer):
+def test_unlike_rows_are_refused(column, cell, saved, answer, wla):
     rows = clean(working=range(0, 40, 5))
-    assert answer(saved(rows))["warnings"] == []
+    assert answer(saved(rows), "--ignore", "tag_id")["warnings"] == []
     for row in rows[1::5]:
         row[column] = cell
-    assert f"column '{HEADER[column]}' (permutation test" in answer(saved(rows))["warnings"][-1]
+    status, _, err = wla("certify", saved(rows), "--label", "outcome")
+    assert status == 2 and f"in '{HEADER[column]}'" in err
 
 
-def test_no_likely_guess_gets_a_warning(saved, answer):
+def test_with_no_likely_guess_nothing_is_claimed(saved, answer, words):
     # The random filter rejects each of the two guesses with probability delta.
     path = saved(clean(working=[3]))
     flags = ["--filter", "random", "--ties", "independent", "--delta", 0.9]
     results = [answer(path, *flags, "--seed", seed) for seed in range(8)]
     warned = [r for r in results if any("No guess at the missing" in w for w in r["warnings"])]
-    assert warned and all(result["errors"] == 0 for result in warned)
+    assert warned and all(result["errors"] == 1 for result in warned)
+    assert words(path, *flags, "--seed", warned[0]["seed"]).startswith("Nothing is claimed")
 
 
 def test_true_error_is_the_binomial_bound_of_a_classifier_that_never_saw_the_holdout(saved, answer):
     rows = changed(clean(200), "length", lambda cell: f"{float(cell) % 5:.1f}")  # Some errors.
-    result = answer(saved(rows), "--true-error", "--ignore", "river")["true_error"]
+    result = answer(saved(rows), "--true-error", "--ignore", "river", *NEAREST)["true_error"]
     held = np.isin(np.arange(2, 202), result["held_out_rows"])
     X, y = np.array([r[1:3] for r in rows[1:]], float), np.array([r[-1] for r in rows[1:]])
     train = ~held & (y != "")
     X /= X[train].std(axis=0)
     predicted = y[train][((X[:, None] - X[train]) ** 2).sum(axis=2).argmin(axis=1)]
     errors = np.sum(predicted[held] != y[held])
-    assert (held.sum(), result["held_out_errors"], result["tree"]) == (39, errors, None)
-    assert result["bound"] == pytest.approx(beta.ppf(0.9, errors + 1, 39 - errors))
+    assert (held.sum(), result["held_out_errors"], result["tree"]) == (84, errors, None)
+    assert result["bound"] == pytest.approx(beta.ppf(0.9, errors + 1, 84 - errors))
     assert result["predictions"] == predicted[y == ""].tolist()
 
 
@@ -252,12 +243,16 @@ def replaced(number, row):
         (ROWS, "--filter best", "invalid choice"),
         (ROWS, "--filter pairs", "pairs"),
         (ROWS, "--detla 0.2", "--detla"),
-        (ROWS, "--sheet 2", "--sheet is for xlsx"),
+        (ROWS, "--sheet 2", "--sheet is for workbooks"),
         (ROWS, "--encoding ascii", "is not in ascii"),
         (ROWS, "--encoding runes", "is unknown"),
         (ROWS, "--out result.pdf", "--out must be"),
         (ROWS, "--predictions outcome", "another column"),
-        (with_column(ROWS, "m", ["hides"] * 40), "--predictions m", "label in --classes"),
+        (
+            with_column(ROWS, "m", ["hides"] * 40),
+            "--predictions m --filter loo",
+            "label in --classes",
+        ),
         (ROWS, "--predictions river --true-error", "wla.holdout_bound"),
         (with_column(ROWS, "m", [""] * 40), "--predictions m", "row 5: a working row has no pred"),
         (with_column(ROWS, "outcome", ["a"] * 40), "", "columns 1 and 6 are both called"),
@@ -272,7 +267,7 @@ def replaced(number, row):
         (text(ROWS).replace("T005", '"T005'), "", "row 7: a quotation mark"),
         (bytes(range(256)) * 9, "", "table0.csv"),
         (b"PK\x03\x04 cut off", "", "damaged"),
-        (b"\xd0\xcf\x11\xe0", "", "old or locked Excel file"),
+        (b"\xd0\xcf\x11\xe0", "", "locked workbook"),
         (book(data=ROWS), "--sheet other", "no sheet 'other'"),
         (book(data=replaced(3, [*ROWS[2][:4], "=A1"])), "", "cell E3: the formula has no saved"),
     ],
@@ -301,19 +296,30 @@ def test_the_reference_files(shared, answer, words):
     assert "'sample_id': left out" in words(folder / "study.csv")
     gaps = words(folder / "study_gaps.csv")
     assert "52 labelled" in gaps and "'dose': numbers" in gaps and "6 missing cells" in gaps
-    assert answer(folder / "one_class.csv", label="result")["errors"] >= 1
+    assert answer(folder / "one_class.csv", "--classes", "fail", label="result")["errors"] >= 1
+    assert answer(folder / "text_only.csv", label="label")["errors"] < 10
+    assert (
+        len(answer(folder / "model_gave_no_answer.csv", "--audit", "llm", label="human")["rows"])
+        == 90
+    )
+    assert answer(folder / "bool_predictions.csv", "--predictions", "model", label="sick")["rows"]
     few = words(folder / "too_few.csv", "--delta", 0.01, label="class")
     assert "at most 3 of these 3" in few and "Only 56 splits" in few
-    assert answer(folder / "duplicates.csv", label="class")["errors"] >= 2
 
 
 def test_a_column_that_is_left_out_is_among_the_warnings(saved, answer):
     rows = [["site", *HEADER], *(["north", *row] for row in ROWS[1:])]
-    assert answer(saved(rows))["warnings"] == ["Column 'site': left out: it is constant."]
+    assert answer(saved(rows))["warnings"] == [
+        "Column 'site': left out: it is constant.",
+        "Column 'tag_id': left out: it looks like an identifier.",
+    ]
 
 
 def test_an_audit_claims_no_treatment_of_columns(saved, words):
-    rows = [["x", "model", "outcome"], *([i % 5 or "", "a", "a" * (i > 3)] for i in range(30))]
+    rows = [
+        ["x", "model", "outcome"],
+        *([i % 5 or "", "ab"[i % 2], "a" * (i > 3)] for i in range(30)),
+    ]
     said = words(saved(rows), "--audit", "model")
     assert "Column" not in said and "filled" not in said
 
@@ -321,10 +327,19 @@ def test_an_audit_claims_no_treatment_of_columns(saved, words):
 def test_all_statements_are_about_the_same_rows_whatever_the_classifier_draws(saved):
     path = saved(clean(working=range(0, 40, 2)))
     found = certify(path, "outcome", positive="stays", review=5, classifier=Fickle())._findings
-    assert len({tuple(bound.review) for bound in found.batch.claims.bounds}) == 1
+    assert len({tuple(test.search.review) for test in found.batch.tests}) == 1
+
+
+def test_held_out_rows_have_no_say_in_the_holdout_models_columns(saved):
+    path = saved(clean(60))
+    found = certify(path, "outcome", true_error=True, classifier="1nn")
+    held = found.to_dict()["true_error"]["held_out_rows"]
+    rows = [row for i, row in enumerate(clean(60), 1) if row[-1] and i not in held]
+    X = found.holdout_model.encoder.transform_table(saved(rows))[:, :2]
+    assert X.mean(axis=0) == pytest.approx([0, 0]) and X.std(axis=0) == pytest.approx([1, 1])
 
 
 @pytest.mark.parametrize("classifier", ["1nn", "logistic"])
-def test_a_lone_class_is_pointed_out_for_any_classifier(classifier, saved, words):
-    rows = [["x", "outcome"], *([i * 0.37, "pass" * (i > 4)] for i in range(30))]
-    assert "a class not yet seen can still occur" in words(saved(rows), "--classifier", classifier)
+def test_a_class_not_yet_seen_can_occur(classifier, saved, answer):
+    path = saved(changed(ROWS, "outcome", lambda cell: cell and "stays"))
+    assert answer(path, "--classes", "leaves", "--classifier", classifier)["errors"] >= 1

@@ -18,7 +18,7 @@ import polars as pl
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from tests.tables import changed, clean
+from tests.tables import changed, clean, with_column
 from wla import __version__, certify
 from wla.text import from_csv
 
@@ -55,7 +55,7 @@ def test_an_estimator_can_be_given_and_stays_unfitted(saved, answer):
     certificate = certify(pd.read_csv(path), "outcome", classifier=model)
     expected = answer(path, "--classifier", "naive_bayes") | {"classifier": "GaussianNB()"}
     assert certificate.to_dict() == expected and not hasattr(model, "classes_")
-    assert "wla.certify(data, label='outcome', classifier=classifier, seed=0)" in (
+    assert "To repeat: wla.certify(data, label='outcome', classifier=classifier, seed=0)" in (
         Page(certificate.to_html()).texts
     )
 
@@ -93,13 +93,14 @@ def test_the_answer_stays_on_a_screen_and_a_pipe_gets_every_row(saved, wla, monk
         [*(f"{(i * j) % 97}.5" for j in range(1, 41)), "ab"[i % 2] * (i < 60)] for i in range(260)
     ]
     path = saved([[*(f"x{j}" for j in range(40)), "outcome"], *rows])
-    monkeypatch.setenv("LINES", "30")
-    piped = wla("certify", path, "--label", "outcome")[1]
+    monkeypatch.setenv("LINES", "20")
+    command = "certify", path, "--label", "outcome", "--assume-random", "--classifier", "tree"
+    piped = wla(*command)[1]
     assert len(re.findall(r"^ *\d+  [ab]$", piped, re.M)) == 200
     assert piped.count("With 90% confidence") == 2
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    shown = wla("certify", path, "--label", "outcome")[1]
-    assert "With 90% confidence" in "".join(shown.splitlines()[-29:])
+    shown = wla(*command)[1]
+    assert "With 90% confidence" in "".join(shown.splitlines()[-19:])
     assert len(re.findall(r"^ *\d+  [ab]$", shown, re.M)) == 10
     assert "190 more rows. Save them all with --out" in shown
     assert "and 37 more: numbers" in shown
@@ -109,13 +110,15 @@ def test_a_notebook_gets_the_summary_with_styles_of_its_own(saved):
     certificate = certify(saved(ROWS), "outcome", review=12)
     page = Page(certificate._repr_html_())
     tags = [tag for tag, _ in page.tags]
-    assert tags.count("tr") == 11 and not {"html", "body"} & set(tags)
+    assert not {"html", "body", "img"} & set(tags)
     assert all(rule.strip().startswith(".wla") for rule in page.texts[0].split("}")[:-1])
-    assert page.texts[1].startswith("Check these 12 rows by hand.")
-    assert any("20 more rows, 2 of them to review" in text for text in page.texts)
+    assert page.texts[2].startswith("Check these 12 rows by hand.")
+    assert "20 more rows, 2 of them to review" in str(certificate)
 
 
-def test_the_page_stands_alone_and_its_command_repeats_it(saved, answer, wla, tmp_path):
+def test_the_page_stands_alone_and_its_command_repeats_it(
+    saved, answer, wla, tmp_path, monkeypatch
+):
     path = saved(ROWS).rename(tmp_path / "it's a table.csv")
     flags = *FLAGS, "--ties", "shared", "--classes=-1", "--out"
     result = answer(path, *flags, tmp_path / "first.html")
@@ -128,9 +131,9 @@ def test_the_page_stands_alone_and_its_command_repeats_it(saved, answer, wla, tm
     figure = base64.b64decode(links[0].removeprefix("data:image/svg+xml;base64,")).decode()
     assert "Only delta = 0.15, chosen beforehand, is certified" in figure
 
-    tags = [text for text in page.texts if re.fullmatch(r"T\d{3}", text)]
-    assert len(tags) == 30 and tags[:6] == [ROWS[number - 1][0] for number in result["review"]]
-    repetition = shlex.split(page.texts[page.texts.index("To repeat") + 1])
+    assert page.texts[-2:] == ["Rows to check by hand", ", ".join(map(str, result["review"]))]
+    repetition = shlex.split(page.texts[-3].removeprefix("To repeat: "))
+    monkeypatch.chdir(tmp_path)
     assert wla(*repetition[1:], "--out", tmp_path / "second.html")[0] == 0
     assert (tmp_path / "second.html").read_text("utf-8") == html
 
@@ -153,9 +156,8 @@ def test_every_format_carries_the_record(suffix, saved, answer, tmp_path):
         "random draw from the same source",
         "Only delta = 0.15, which was chosen beforehand, is certified",
         "numbers, standardised",
-        "T087",
         hashlib.sha256(path.read_bytes()).hexdigest(),
-        "1nn",
+        "the classifier auto",
         f"wla {__version__}",
         "--label outcome --positive stays --review 20% --delta 0.15 --seed 0",
     ]:
@@ -183,17 +185,62 @@ def test_text_stays_text_in_every_format(saved, answer, tmp_path):
     path = saved([["=x</td>", "</title><b>"], *rows])
     for suffix in "csv", "xlsx", "md", "tex", "html":
         flags = "--out", tmp_path / f"out.{suffix}", "--positive", AWKWARD[-1]
-        assert answer(path, *flags, label=2)["predictions"] == AWKWARD
+        assert answer(path, *flags, "--classifier", "1nn", label=2)["predictions"] == AWKWARD
     cells = [row[1] for row in csv.reader((tmp_path / "out.csv").read_text().splitlines())][1:]
     assert cells[0] == "'=1+1" and list(map(from_csv, cells)) == AWKWARD
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert [cell.value for cell in book["predictions"]["B"][1:]] == AWKWARD
     assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
-    assert r"| \$x\$ |" in (tmp_path / "out.md").read_text("utf-8")
-    assert r"& 50\%\_a \\" in (tmp_path / "out.tex").read_text("utf-8")
+    assert r"4 '\$x\$'" in (tmp_path / "out.md").read_text("utf-8")
+    assert r"4 '50\%\_a'" in (tmp_path / "out.tex").read_text("utf-8")
     page = Page((tmp_path / "out.html").read_text("utf-8"))
-    assert {*AWKWARD, "'=x</td>': numbers, standardised.", "</title><b>"} <= set(page.texts)
+    assert all(f"'{text}'" in " ".join(page.texts) for text in [*AWKWARD, "=x</td>", "</title><b>"])
     assert not {"script", "b"} & {tag for tag, _ in page.tags}
+
+
+def test_a_document_names_no_person_cell_or_folder(saved, answer, tmp_path):
+    rows = with_column(ROWS, "name", [f"Ada Lovelace{i}" for i in range(90)])
+    rows[3][2], rows[4][2], rows[5][3], rows[6][4] = "refused", "<0.25", "7e77", "TAY"
+    path = saved([*rows, ["Exported by Ada"]])
+    names = [tmp_path / f"out.{suffix}" for suffix in ("html", "md", "tex", "csv")]
+    flags = "--true-error", "--review", 3, *(word for name in names for word in ("--out", name))
+    assert "refused" in str(answer(path, *flags)["warnings"]) and "T087" in read_back(names.pop())
+    for said in map(read_back, names):
+        assert not re.search(
+            rf"Ada|T0\d\d|refused|0\.25|e\+?77|(?i:tay)'|{tmp_path.name}", said.replace("stay", "")
+        )
+
+
+def test_control_and_direction_characters_are_shown_escaped(saved, words, tmp_path):
+    path = saved(changed(ROWS, "outcome", lambda cell: cell and f"{cell}\u202ex"))
+    said = words(path, "--out", tmp_path / "out.html", "--out", tmp_path / "out.csv")
+    for text in said, read_back(tmp_path / "out.html"):
+        assert "\u202e" not in text and "stays\\u202ex" in text
+    assert "stays\u202ex" in read_back(tmp_path / "out.csv")
+
+
+def test_no_prediction_is_lost_beside_a_cell_too_long_for_a_workbook(saved, answer, tmp_path):
+    rows = [row.copy() for row in ROWS]
+    rows[1][0] = "T" * 40_000
+    result = answer(saved(rows), "--out", tmp_path / "out.xlsx")
+    _, first, *_ = openpyxl.load_workbook(tmp_path / "out.xlsx")["predictions"].values
+    assert first == (2, "T" * 32_766 + "…", result["predictions"][0])
+
+
+def test_a_file_that_is_replaced_keeps_its_permissions_and_links(saved, tmp_path):
+    certificate = certify(saved(ROWS), "outcome")
+    real, soft, hard = (tmp_path / f"{name}.csv" for name in ("real", "soft", "hard"))
+    real.touch(0o640)
+    soft.symlink_to(real)
+    certificate.save(soft)
+    assert soft.is_symlink() and real.stat().st_mode & 0o777 == 0o640 and real.read_text()
+    real.write_text("old")
+    hard.hardlink_to(real)
+    certificate.save(real)
+    assert hard.read_text().startswith("row,")
+    real.chmod(0o444)
+    with pytest.raises(ValueError, match="write-protected"):
+        certificate.save(soft)
 
 
 def test_the_input_is_never_the_output(saved, wla, tmp_path):

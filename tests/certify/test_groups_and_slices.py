@@ -173,7 +173,7 @@ def test_the_model_is_the_one_that_predicted_and_can_be_pickled(options, text):
     table = SINGLE[100:170].round(0)  # With many ties.
     if text:
         words = np.random.default_rng(0).choice(
-            "the cat sat on a warm red mat by our door".split(), (70, 7)
+            ["the", "cat", "sat", "on", "a", "warm", "red", "mat", "by", "our", "door"], (70, 7)
         )
         table = table.assign(remark=[*map(" ".join, words)])
     found = certify(table, "y", **options)

@@ -53,7 +53,8 @@ def test_an_import_path_may_name_a_module_beside_the_data(saved, answer, tmp_pat
     path = saved(ROWS)
     named, imported = (answer(path, "--classifier", c) for c in ("naive_bayes", "my_models.make"))
     assert imported == named | {"classifier": "my_models.make"}
-    assert answer(path)["classifier"] == "1nn"
+    assert answer(path)["classifier"] == "auto"
+    assert answer(path, "--filter", "double")["classifier"] == "1nn"
 
 
 def test_an_audit_gives_the_exact_bound_and_needs_no_inputs(saved, answer, words):
@@ -66,9 +67,9 @@ def test_an_audit_gives_the_exact_bound_and_needs_no_inputs(saved, answer, words
     assert "wrong on 6 of the 100 labelled rows" in said and "no class beyond" not in said
 
 
-def test_an_audit_warns_if_the_checked_rows_were_picked_by_their_prediction(saved, answer):
+def test_an_audit_is_refused_if_the_checked_rows_were_picked_by_their_prediction(saved, wla):
     path = saved(audited({("a", "a"): 40, ("", "a"): 30, ("", "b"): 70}))
-    assert "column 'model' (permutation test" in answer(path, "--audit", "model")["warnings"][-1]
+    assert "unlabelled ones in 'model'" in wla("certify", path, "--label", 1, "--audit", "model")[2]
 
 
 def test_predictions_come_with_a_hint_at_audit(saved, words):
@@ -81,13 +82,15 @@ def test_each_count_of_one_class_gets_a_third_of_delta(saved, answer, words):
     path = saved(audited(checked | {("", "ill"): 90, ("", "well"): 210}))
     flags = "--audit", "model", "--positive", "ILL"
     result = answer(path, *flags)
-    errors, missed, alarms = (exact_bound(lost, 100, 300, 0.1 / 3) for lost in (6, 4, 2))
+    errors, missed, alarms = (
+        exact_bound(*each, 0.1 / 3) for each in [(6, 100, 300), (4, 68, 210), (2, 32, 90)]
+    )
     assert [result[key] for key in ("errors", "missed", "false_alarms")] == [errors, missed, alarms]
     assert result["precision"] == (90 - alarms) / 90
     assert result["recall"] == (90 - alarms) / (90 - alarms + missed)
     said = words(path, *flags)
     assert said.startswith(f"With 90% confidence, at most {errors} of these 300 predictions")
-    assert f"at most {missed} of the 210 rows predicted otherwise are 'ill'" in said
+    assert f"at most {missed} of the 210 rows not predicted 'ill' really are 'ill'" in said
     assert f"Precision: at least {int(1000 * result['precision']) / 10:g}%" in said
 
 
@@ -122,13 +125,14 @@ def test_an_audits_statements_fail_together_at_most_delta_of_the_time(saved):
         rest = [kind for kind, n in kinds.items() for _ in range(n - checked[kind])]
         rows = audited(checked) + [["", predicted] for _, predicted in rest]
         truth = np.array([row[0] for row in rows[1:17]] + [label for label, _ in rest])
-        result = certify(saved(rows), "outcome", audit="model", positive="a")
+        result = certify(saved(rows), "outcome", audit="model", positive="a", assume_random=True)
         chance = multivariate_hypergeom.pmf([*checked.values()], [*kinds.values()], 16)
         failure += chance * fails(result.to_dict(), truth, "a")
     assert 0.03 < failure <= 0.1
 
 
 @pytest.mark.parametrize("review", [None, 10])
+@pytest.mark.slow
 def test_a_classifiers_statements_fail_together_at_most_delta_of_the_time(review, saved):
     """With the default seed, on files that are sorted by label."""
     rng, trials, failures = np.random.default_rng(0), 120, 0
@@ -138,6 +142,7 @@ def test_a_classifiers_statements_fail_together_at_most_delta_of_the_time(review
         order = np.argsort(y)
         rows = [["x", "outcome"], *([x[i], "" if i < 40 else y[i]] for i in order)]
         options = {"positive": "a", "review": review, "delta": 0.3, "filter": "progressive"}
+        options |= {"classifier": "1nn", "assume_random": True}
         failures += fails(certify(saved(rows), "outcome", **options).to_dict(), y[order], "a")
     assert failures <= binom.ppf(0.99, trials, 0.3)
 
@@ -178,14 +183,18 @@ OPTIONS = {
     "audit": "model",
     "true_error": True,
     "filter": "holdout",
+    "target": "20%",
+    "by": "river",
 }
 REFUSED = [
     *({"audit", other} for other in ("classifier", "review", "predictions", "filter")),
-    *({"filter", other} for other in ("positive", "review")),
+    *({"filter", other} for other in ("positive", "review", "target", "by")),
+    *({"target", other} for other in ("positive", "review", "predictions", "by")),
     {"predictions", "true_error"},
 ]
 
 
+@pytest.mark.slow
 def test_every_combination_works_or_is_refused_in_one_line(saved):
     path = saved([MODELLED[0], *(row for i, row in enumerate(MODELLED[1:]) if row[-1] or i < 18)])
     for size in range(len(OPTIONS) + 1):
@@ -195,12 +204,14 @@ def test_every_combination_works_or_is_refused_in_one_line(saved):
                 with pytest.raises(ValueError, match=r"^.* cannot .*$"):
                     certify(path, "outcome", **options)
                 continue
-            certificate = certify(path, "outcome", **options)
+            unused = {} if names & {"audit", "predictions"} else {"ignore": "model"}
+            certificate = certify(path, "outcome", **options, **unused)
             result = certificate.to_dict()
             assert f"at most {result['errors']} of" in str(certificate)
-            assert ("review" in result, "missed" in result, "true_error" in result) == tuple(
-                name in names for name in ("review", "positive", "true_error")
+            assert ("slices" in result, "missed" in result, "true_error" in result) == tuple(
+                name in names for name in ("by", "positive", "true_error")
             )
+            assert ("review" in result) == bool(names & {"review", "target"})
 
 
 @pytest.mark.parametrize(
@@ -215,12 +226,17 @@ def test_every_combination_works_or_is_refused_in_one_line(saved):
         ("--classifier best", "--classifier best is unknown"),
         ("--classifier sklearn.naive_bayes.MultinomialNB", "Negative values"),
         ("--audit model --review 3", "--audit cannot be used with --review"),
-        ("--audit model --positive dies --classes dies", "no row is labelled or predicted"),
+        ("--confidence length", "--confidence cannot be used without --audit"),
+        ("--audit model --confidence river --review 3", "--confidence river must hold numbers"),
+        ("--target 5", "--target must be a share"),
+        ("--target 5% --review 3", "--target cannot be used with --review"),
         ("--audit nothing", "no column 'nothing'"),
     ],
 )
 def test_a_mistake_gets_one_line_and_status_2(flags, message, saved, wla):
-    status, out, err = wla("certify", saved(MODELLED), "--label", "outcome", *flags.split())
+    status, out, err = wla(
+        "certify", saved(MODELLED), "--label", "outcome", "--keep", "model", *flags.split()
+    )
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
 

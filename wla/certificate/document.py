@@ -168,6 +168,8 @@ def _columns(found: Findings) -> Iterator[Note]:
 def _remarks(found: Findings) -> Iterator[Note]:
     layout, options = found.layout, found.layout.options
     yield from layout.notes
+    if not options.is_audit and (gaps := sum(each.gaps for each in layout.encoder.treatments)):
+        yield Note(f"In all, {counted(gaps, 'missing cell')} filled.")
     if found.batch is not None and found.future is not None and found.future.model is not None:
         pairs = zip(layout.encoder.treatments, found.future.model.encoder.treatments, strict=True)
         if extra := [theirs.name for ours, theirs in pairs if theirs.used and not ours.used]:

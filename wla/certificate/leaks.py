@@ -1,5 +1,6 @@
 """Columns that carry the label. A model that saw the labels looks better on them than it is."""
 
+from itertools import pairwise
 from math import lgamma, log
 
 import numpy as np
@@ -11,6 +12,7 @@ from wla.spreadsheet.labels import matched
 
 AGREEMENT = 0.9
 FEWEST_ROWS = 8  # Fewer rows can agree by chance.
+SEPARATED = 3  # Standard deviations between classes. Cutting one bell in two gives 2.6.
 BY_CHANCE = 0.001  # How often unrelated columns are taken to determine the predictions, at most.
 
 
@@ -67,7 +69,7 @@ def _determining(suspects: list[tuple[Column, Kind]], layout: Layout) -> list[st
     measured = [column for column, kind in suspects if kind is Kind.NUMBERS]
     chances = [c for c in measured if np.nanmin(c.numbers) >= 0 and np.nanmax(c.numbers) <= 1]
 
-    names = [c.name for c in measured if telling and _sorts(c.numbers[work], predicted)]
+    names = [c.name for c in measured if telling and _is_score(c.numbers[work], predicted)]
     for column, kind in suspects:
         if kind is Kind.CATEGORIES and telling:
             values = column.cells.codes[work]
@@ -78,14 +80,22 @@ def _determining(suspects: list[tuple[Column, Kind]], layout: Layout) -> list[st
     return list(dict.fromkeys(names))
 
 
-def _sorts(values: np.ndarray, predicted: np.ndarray) -> bool:
-    """Whether each predicted class has a range of the values to itself. Ends may touch."""
+def _is_score(values: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether each predicted class has a range of the values to itself, as a score would give it.
+
+    A measurement does that too if the classes lie far apart, but not on a score's usual scales.
+    """
     if np.isnan(values).any() or len(np.unique(values)) < 2:
         return False
-    each = (values[predicted == c] for c in range(predicted.max() + 1))
-    ranges = np.array(sorted((own.min(), own.max()) for own in each))
-    shared = np.isin(values, np.intersect1d(ranges[:-1, 1], ranges[1:, 0]))
-    return bool((ranges[:-1, 1] <= ranges[1:, 0]).all() and 10 * shared.sum() <= len(values))
+    each = sorted((values[predicted == c] for c in range(predicted.max() + 1)), key=np.mean)
+    ends, starts = np.array([(low.max(), high.min()) for low, high in pairwise(each)]).T
+    rounded_alike = np.isin(values, ends[ends == starts])
+    if (ends > starts).any() or 10 * rounded_alike.sum() > len(values):
+        return False
+    spread = np.concatenate([own - own.mean() for own in each]).std()
+    far_apart = np.diff([own.mean() for own in each]).min() > SEPARATED * spread
+    is_chance = values.min() >= 0 and values.max() <= 1
+    return is_chance or not far_apart or any(ends[0] <= cut <= starts[0] for cut in (0, 50))
 
 
 def _probabilities(columns: list[Column], predicted: np.ndarray, layout: Layout) -> list[str]:

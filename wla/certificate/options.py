@@ -88,6 +88,8 @@ class Options:
         if self.target is not None:
             read_target(self.target)
         self._check_together()
+        if isinstance(self.classifier, str):
+            by_name(self.classifier)  # A mistyped name shows before the table is read.
 
     def _check_together(self) -> None:
         clashes = {pair: why.format(audit=option("audit")) for pair, why in _CLASHES.items()}
