@@ -1,4 +1,4 @@
-"""A table that is no random draw ends in a true statement or a refusal, and an honest one passes."""
+"""A table that is no random draw gets a true statement or a refusal. An honest one passes."""
 
 from collections import Counter
 

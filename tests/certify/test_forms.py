@@ -201,7 +201,7 @@ def test_text_stays_text_in_every_format(saved, answer, tmp_path):
 def test_a_document_names_no_person_cell_or_folder(saved, answer, tmp_path):
     rows = with_column(ROWS, "name", [f"Ada Lovelace{i}" for i in range(90)])
     rows[3][2], rows[4][2], rows[5][3], rows[6][4] = "refused", "<0.25", "7e77", "TAY"
-    path = saved([*rows, ["Exported by Ada"]])
+    path = saved([*rows, ["Source: Ada"]])
     names = [tmp_path / f"out.{suffix}" for suffix in ("html", "md", "tex", "csv")]
     flags = "--true-error", "--review", 3, *(word for name in names for word in ("--out", name))
     assert "refused" in str(answer(path, *flags)["warnings"]) and "T087" in read_back(names.pop())
