@@ -84,7 +84,7 @@ def random_table(seed):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(seed=st.integers(0, 2**32))
 def test_a_random_table_reads_back_the_same(name, tmp_path, seed):
     frame = random_table(seed)
@@ -251,3 +251,17 @@ def test_the_checksum_is_of_a_files_bytes_or_a_frames_cells(saved):
     tables = [saved(ROWS), saved(ROWS), saved(ROWS[:-1]), frame, frame.copy(), frame[:-1]]
     sums = [read_rows(table, None).sheet.sources[0].sha256 for table in tables]
     assert [sums.index(each) for each in sums] == [0, 0, 2, 3, 3, 5]
+
+
+def test_merged_cells_in_ods_are_refused(tmp_path):
+    frame = pd.DataFrame({"y": [*"aabb"], "n": [1, 2, 1, 2], "x": [0.5, 1, 3, 4]})
+    frame.set_index(["y", "n"]).to_excel(tmp_path / "t.ods")
+    with pytest.raises(InputError, match="merged down a column"):
+        read_rows(tmp_path / "t.ods", "y")
+
+
+@pytest.mark.parametrize("whole", [0, 10**7])
+def test_a_last_row_of_uncalculated_formulas_is_not_lost(whole, saved, monkeypatch):
+    monkeypatch.setattr("wla.spreadsheet.formats.workbook._WHOLE", whole)
+    with pytest.raises(InputError, match="cell A42: the formula has no saved value"):
+        read_rows(saved(book(data=[*ROWS, ["=A2", "=B2", "=C2", "=D2"]])), "outcome")

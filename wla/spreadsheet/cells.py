@@ -9,10 +9,10 @@ _INVISIBLE = re.compile(
 )
 _WHOLE = re.compile(r"(-?\d+)[.,]00?")
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
-NO_VALUE = r"nan|<na>|#(n/a|(div/0|value|ref|num|null)!|name\?)"  # Only programs write these.
+_ERRORS = "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"
+NO_VALUE = frozenset(["nan", "<na>", *_ERRORS])  # Only programs write these.
 # Not "none" or "-": either may be a class. Among numbers they are gaps all the same.
-GAP = rf"|\?+|na|n\.a|n/a|null|{NO_VALUE}"
-_GAP = re.compile(GAP)
+GAPS = NO_VALUE | {"", "?", "??", "???", "na", "n.a", "n.a.", "n/a", "null"}
 _DASH = re.compile(r"[-\u2010-\u2015\u2212]+|\.")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|[+-]\d\d:?\d\d)?"
@@ -48,7 +48,7 @@ def fold_name(name: str) -> str:
 
 
 def is_gap(folded: str) -> bool:
-    return _GAP.fullmatch(folded) is not None
+    return folded in GAPS
 
 
 def is_gap_among_numbers(folded: str) -> bool:

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from wla.errors import option
-from wla.spreadsheet.cells import DATE, GAP
-from wla.spreadsheet.content import NESTED, Content, as_text, is_text, matching
+from wla.spreadsheet.cells import DATE, GAPS
+from wla.spreadsheet.content import NESTED, Content, among, as_text, is_text, matching
 from wla.spreadsheet.notes import quoted
 from wla.spreadsheet.numbers import choose, quantity, read_numbers
 from wla.spreadsheet.reading import Reading
@@ -46,14 +46,10 @@ class Column:
         """Type the `content`, which `read_numbers` may have `parsed` already."""
         both, plain = parsed or read_numbers(content)
         numbers = choose(both, mark)
-        gaps = np.isnan(numbers) if plain else matching(as_text(content), rf"(?:{GAP})\.?")
-        if not plain and gaps.any():  # A lone full stop is no gap among text.
-            gaps &= ~matching(as_text(content), r"\.")
-        for cell in reading.missing:
-            if (code := quantity(cell)) and not code.unit and not code.limit:
+        gaps = np.isnan(numbers) if plain else among(as_text(content), [*GAPS, *reading.missing])
+        for code in filter(None, map(quantity, reading.missing)):
+            if not code.unit and not code.limit:
                 gaps |= numbers == choose(np.array(code[:2]), mark)
-            if not plain:
-                gaps |= matching(as_text(content), re.escape(cell).replace("\\ ", " "))
         return cls(name, content, np.where(gaps, np.nan, numbers), gaps, plain, reading, mark)
 
     def __len__(self) -> int:
@@ -96,8 +92,7 @@ class Column:
         known = self.numbers[~np.isnan(self.numbers)]
         if 2 * len(known) > np.sum(~self.gaps):
             return bool(_DATED.search(self.name) and known.min() > _SERIAL_1970)
-        cells = self.distinct(~self.gaps)
-        return bool(2 * matching(cells, DATE).sum() > len(cells))
+        return bool(2 * matching(self.text, DATE).sum() > np.sum(~self.gaps))
 
     @cached_property
     def moments(self) -> np.ndarray | None:

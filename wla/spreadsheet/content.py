@@ -4,7 +4,7 @@ Text is trimmed, and "" where it is blank. Numbers are int64 or float64, and nul
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -84,6 +84,12 @@ def filled(content: Content) -> np.ndarray:
     if is_text(content):
         return pc.binary_length(content).to_numpy() > 0
     return np.asarray(content.is_valid())
+
+
+def among(text: Content, cells: Iterable[str]) -> np.ndarray:
+    """Whether each cell is one of these, in either case."""
+    lower = pa.array([cell.lower() for cell in cells], TEXT)
+    return np.asarray(pc.is_in(pc.utf8_lower(text), lower))
 
 
 def matching(text: Content, pattern: str) -> np.ndarray:

@@ -67,6 +67,8 @@ def names_identifier(name: str) -> bool:
 
 def usual_unit(column: Column) -> str:
     """The unit or currency that most of the numbers have, if any."""
+    if column.plain:
+        return ""
     units = Counter(_units(column)[1].tolist())
     size = np.sum(~np.isnan(column.numbers))
     return next((unit for unit, count in units.items() if 2 * count > size), "")
@@ -74,6 +76,8 @@ def usual_unit(column: Column) -> str:
 
 def in_unit(column: Column, unit: str) -> np.ndarray:
     """The column's numbers, with NaN for those that are written in another unit."""
+    if column.plain:
+        return column.numbers
     rows, units = _units(column)
     numbers = column.numbers.copy()
     numbers[rows[(units != unit) & (units != "")]] = np.nan
@@ -89,9 +93,6 @@ def beyond_limit(column: Column) -> np.ndarray:
 
 def _units(column: Column) -> tuple[np.ndarray, np.ndarray]:
     """The rows whose numbers may have a unit, and those units."""
-    where = np.zeros(len(column), bool)
-    if column.plain:
-        return np.flatnonzero(where), np.array([], object)
     where = ~np.isnan(column.numbers) & ~matching(column.text, r"[-+\d.,]+")
     units = column.each(lambda cell: q.unit if (q := quantity(cell)) else "", where)
     return np.flatnonzero(where), units
@@ -124,6 +125,8 @@ def _are_codes(column: Column) -> bool:
 def _are_choices(column: Column) -> bool:
     """Answers to a multiple choice: in `1,3`, the 3 is an answer that also occurs by itself."""
     if not is_text(column.content) or np.nanmax(column.numbers) >= 100:
+        return False
+    if not pc.any(pc.match_substring(column.text, ",")).as_py():
         return False
     cells = column.distinct(~column.gaps)
     if len(cells) > 1000 or not matching(cells, r"[1-9]\d?(, ?[1-9]\d?)*").all():

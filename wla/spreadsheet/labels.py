@@ -67,7 +67,7 @@ def check_marks(where: str, spelling: Mapping[str, str], settled: Set[str], blan
     def in_doubt(key: str) -> bool:
         if key in gaps:  # Why would a file have two ways to say that there is no label?
             beside = blanks or (key == "na" and len(gaps) > 1)
-            return bool(key and beside and not re.fullmatch(NO_VALUE, key))
+            return bool(key and beside and key not in NO_VALUE)
         if key == "-1":  # Not the classes -1 and 1, nor a scale that goes further down.
             return keys != {"-1", "1"} and -2 not in numbers
         if re.fullmatch(r"-9|-?9{2,9}", key):  # A code, unless the classes count up to it.

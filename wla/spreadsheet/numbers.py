@@ -86,17 +86,16 @@ def read_numbers(content: Content) -> tuple[np.ndarray, bool]:
         return np.tile(np.where(finite, numbers, np.nan), (2, 1)), bool(finite.all())
     if (both := _bare_numbers(content)) is not None:
         return both, True
-    coded = content.dictionary_encode()
-    cells = coded.dictionary
-    both, bare = np.full((2, len(cells)), np.nan), matching(cells, _BARE)
-    if (quick := _bare_numbers(cells.filter(bare))) is None:
+    both, bare = np.full((2, len(content)), np.nan), matching(content, _BARE)
+    if (quick := _bare_numbers(content.filter(bare))) is None:
         bare[:] = False
     else:
         both[:, bare] = quick
-    for i in np.flatnonzero(~bare & matching(cells, _OUTLINE)):
-        if found := quantity(cells[i].as_py()):
-            both[:, i] = found[:2]
-    return both[:, coded.indices.to_numpy()], False
+    if (others := ~bare & matching(content, _OUTLINE)).any():
+        coded = content.filter(others).dictionary_encode()
+        found = [(quantity(cell) or (np.nan, np.nan))[:2] for cell in coded.dictionary.to_pylist()]
+        both[:, others] = np.array(found)[coded.indices.to_numpy()].T
+    return both, False
 
 
 def _bare_numbers(text: Content) -> np.ndarray | None:
@@ -117,12 +116,14 @@ def _bare_numbers(text: Content) -> np.ndarray | None:
     if np.isinf(numbers).any():
         return None
     # With the other mark as the decimal one, 1.234 is a whole number and 1.23 is none.
-    other = np.where(pc.find_substring(text, mark).to_numpy() < 0, numbers, np.nan)
-    short = np.flatnonzero(np.isnan(other) & (pc.binary_length(text).to_numpy() <= 8))
-    short = short[np.abs(numbers[short]) >= 1]
-    if len(short):
-        grouped = short[matching(text.take(short), _THOUSANDS)]
-        other[grouped] = np.round(1000 * numbers[grouped])
+    places = pc.find_substring(text, mark).to_numpy()
+    other = np.where(places < 0, numbers, np.nan)
+    three = (
+        (places > 0) & (places == pc.binary_length(text).to_numpy() - 4) & (np.abs(numbers) >= 1)
+    )
+    if three.any():
+        three[three] = matching(text.filter(three), _THOUSANDS)
+        other[three] = np.round(1000 * numbers[three])
     return np.array([numbers, other] if mark == "." else [other, numbers])
 
 

@@ -26,7 +26,7 @@ _UNICODE = ["utf-8", "utf-8-sig", *(f"utf-{n}{e}" for n in (16, 32) for e in (""
 # The code pages of Windows. A few Western accents would often pass for cp1250, big5 or mac_roman.
 _ENCODINGS = [*_UNICODE, *(f"cp{page}" for page in (*range(1251, 1257), 932, 949)), "gb18030"]
 _ARFF = re.compile(r"(\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[{\[\]])')
+_JSON = re.compile(r'(\s*(//|```).*\n)*\s*(\{\s*["}]|\[\s*[{\[\]])')
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 _UNREAD = {  # By their first bytes.
     "a PDF file": (b"%PDF-",),
@@ -79,7 +79,7 @@ def read_raw(
             return trim(found) if reading.footer and not second else found
         if _MARKUP.match(text):
             raise InputError(_unread(source, "HTML or XML"))
-        grid = replace(read_delimited(source, text), notes=notes)
+        grid = replace(read_delimited(source, text, wanted), notes=notes)
         del text
     found = find_sheet(grid, wanted, reading.header, trim, blanks)
     if reading.header and not second and not blanks:

@@ -2,30 +2,37 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from clevercsv import Detector
 
 from wla.errors import InputError
 from wla.progress import shown
 from wla.spreadsheet.content import TEXT, content_of
 from wla.spreadsheet.formats.grid import Grid
-from wla.spreadsheet.formats.source import MOST_BYTES, SEPARATORS, TOP, Source, check_size
+from wla.spreadsheet.formats.header import count_names
+from wla.spreadsheet.formats.source import (
+    MOST_BYTES,
+    MOST_LINE,
+    SEPARATORS,
+    TOP,
+    Source,
+    check_size,
+)
 
-_SAMPLE = 20_000  # Characters.
+_SAMPLE = 6_000  # Characters.
 _BATCH = 1_000_000
 
 
-def read_delimited(source: Source, text: str) -> Grid:
-    """The rows of `text`."""
+def read_delimited(source: Source, text: str, wanted: Set[str]) -> Grid:
+    """The rows of `text`, whose header holds the `wanted` names."""
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
-        separator = _separator(text)
+        separator = _separator(text, wanted)
     try:
         needs_parsing = '"' in text or separator == " "
         rows = _parsed(source, text, separator) if needs_parsing else _split(text, separator)
@@ -37,11 +44,24 @@ def read_delimited(source: Source, text: str) -> Grid:
     return Grid.of(source, content_of(rows.flatten()), lengths, separator, text.startswith('"'))
 
 
-def _separator(text: str) -> str:
-    lines = [line[: _SAMPLE // 10] for line in text[: 50 * _SAMPLE].split("\n", TOP)[:TOP]]
-    sample = "\n".join(lines)[:_SAMPLE]
-    dialect = Detector().detect(sample, delimiters=SEPARATORS)
-    return (dialect and dialect.delimiter) or ","
+def _separator(text: str, wanted: Set[str]) -> str:
+    """The one that sets a `wanted` name apart. Where that leaves a choice, CleverCSV makes it."""
+    lines = [line for line in text[:MOST_LINE].split("\n", TOP)[:TOP] if line]
+
+    def frees_a_name(mark: str) -> bool:
+        rows = (re.findall(rf' *"([^"]*)"|([^{mark}]+)', line) for line in lines if mark in line)
+        return any(count_names(list(map("".join, row)), wanted) for row in rows if len(row) > 1)
+
+    marks = list(SEPARATORS.strip(" "))
+    if len(named := [mark for mark in marks if wanted and frees_a_name(mark)]) == 1:
+        return named[0]
+    # Titles and sentences hold spaces too, so a space is the last resort.
+    marks = named or [m for m in marks if all(m in line for line in lines)] or list(SEPARATORS)
+    from clevercsv import Detector  # It takes longer to import than most tables take to read.
+
+    sample = "\n".join(line[: _SAMPLE // 5] for line in lines)[:_SAMPLE].replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=marks)
+    return (dialect and dialect.delimiter) or marks[0]
 
 
 def _split(text: str, separator: str) -> pa.Array:

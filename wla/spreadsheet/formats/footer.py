@@ -120,6 +120,8 @@ class _Foot:
         """A row of numbers, perhaps after a word, is a summary if the rows above give them."""
         left, text = row[0][0], "" if quantity(row[0][1]) else fold(row[0][1])
         word = _SUMMARY.fullmatch(text)
+        if row[-1][1][0].isalpha() and len(row) > 1 and not is_gap_among_numbers(fold(row[-1][1])):
+            return "data"  # The quick way out for most rows.
         computed, towering, chance = True, False, 1.0
         for j, cell in row[bool(text) :]:
             if is_gap_among_numbers(fold(cell)):

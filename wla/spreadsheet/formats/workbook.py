@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Set
 from dataclasses import replace
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import python_calamine as calamine
@@ -23,6 +24,7 @@ from wla.spreadsheet.notes import Note, counted, listed, quoted
 from wla.spreadsheet.reading import Name
 
 STARTS = _ZIP, _OLD = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SPANNED = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-rows-spanned"
 _WHOLE = 10_000_000  # openpyxl is too slow to hold a workbook of more bytes, unpacked.
 
 
@@ -68,6 +70,8 @@ def _read(source: Source, data: bytes, wanted: Set[str], title: Name | None, cho
         layout = _open(data, sheet.name, read_only=unpacked > _WHOLE)
         notes += _blank_formulas(name, data, layout, values)
         notes += _hidden(name, layout, values != "") if unpacked <= _WHOLE else []
+    elif any(part.filename == "content.xml" for part in parts):
+        _refuse_merged(name, data)
     used = (values != "").any(axis=1, keepdims=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         # A cell merged down a column stands for each of its rows.
@@ -111,12 +115,15 @@ def _open(data: bytes, title: str, **options: bool) -> Any:
 def _blank_formulas(name: str, data: bytes, layout: Any, values: np.ndarray) -> list[Note]:
     """A formula that was never calculated reads as blank, which would pass for a missing label."""
     height, width = values.shape
-    area = {"max_row": height, "max_col": max(width, min(layout.max_column or 0, width + TOP))}
+    area = {  # Whole rows or columns of such formulas would lie just beyond the values.
+        "max_row": height + 1,
+        "max_col": width + 1,
+    }
     rows = shown(layout.iter_rows(**area), "Reading rows", height)
     blank: dict[str, Any] = {}
     calculated = set()
     for cell in (cell for row in rows for cell in row if cell.data_type == "f"):
-        if cell.column > width or values[cell.row - 1, cell.column - 1] == "":
+        if cell.row > height or cell.column > width or values[cell.row - 1, cell.column - 1] == "":
             blank[cell.coordinate] = cell
         else:
             calculated.add(cell.column)
@@ -135,6 +142,15 @@ def _blank_formulas(name: str, data: bytes, layout: Any, values: np.ndarray) -> 
             )
     places = listed(list(blank), 6, str)
     return [Note(f"Read as blank, as their formulas give no value: {places}.", warning=True)]
+
+
+def _refuse_merged(name: str, data: bytes) -> None:
+    """calamine does not see merged cells in an ods file, so a merged label would read as blank."""
+    with zipfile.ZipFile(io.BytesIO(data)).open("content.xml") as content:
+        for _, element in ElementTree.iterparse(content):
+            if element.get(_SPANNED, "1") != "1":
+                raise InputError(f"{name} has cells merged down a column; save it as xlsx")
+            element.clear()
 
 
 def _hidden(name: str, layout: Any, full: np.ndarray) -> list[Note]:
