@@ -146,9 +146,7 @@ def _columns(found: Findings) -> Iterator[Note]:
     layout = found.layout
     if layout.options.is_audit:  # It reads other columns only for the check.
         return
-    only_future = found.batch is None and found.future is not None and found.future.model
-    treatments = (only_future or layout).encoder.treatments
-    alike = defaultdict(list)
+    treatments, alike = layout.encoder.treatments, defaultdict(list)
     for each in treatments:
         many = len(treatments) > COLUMNS
         alike[(each.kind.name.lower() if each.used else each.text) if many else each.name].append(
@@ -157,7 +155,7 @@ def _columns(found: Findings) -> Iterator[Note]:
     for kind, (first, *others) in alike.items():
         text = first.text if all(each.text == first.text for each in others) else kind
         names = listed([each.name for each in (first, *others)], 3 if first.used else 12)
-        detail = "" if others else first.detail
+        detail = f"({first.detail})" if first.detail and not others else ""
         yield Note(f"Column{'s' * bool(others)} {names}: {text}.", detail, warning=not first.used)
     if ignored := [column.name for column in layout.rows.ignored]:
         yield Note(
@@ -170,7 +168,7 @@ def _remarks(found: Findings) -> Iterator[Note]:
     yield from layout.notes
     if not options.is_audit and (gaps := sum(each.gaps for each in layout.encoder.treatments)):
         yield Note(f"In all, {counted(gaps, 'missing cell')} filled.")
-    if found.batch is not None and found.future is not None and found.future.model is not None:
+    if found.future is not None and found.future.model is not None:
         pairs = zip(layout.encoder.treatments, found.future.model.encoder.treatments, strict=True)
         if extra := [theirs.name for ours, theirs in pairs if theirs.used and not ours.used]:
             yield Note(
