@@ -58,3 +58,29 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def drawn(monkeypatch, request):
+    """The figures that were saved. Unless a test asks for `real_figures`, the files are stubs,
+    since turning a figure into pixels is most of a report's time."""
+    from matplotlib.figure import Figure
+    from PIL import Image
+
+    figures, savefig = [], Figure.savefig
+
+    def save(figure, target, **options):
+        if figure not in figures:
+            figures.append(figure)
+        if "real_figures" in request.fixturenames:
+            savefig(figure, target, **options)
+        else:
+            Image.new("RGB", (1, 1)).save(target, "png", dpi=(72, 72))
+
+    monkeypatch.setattr(Figure, "savefig", save)
+    return figures
+
+
+@pytest.fixture
+def real_figures():
+    """Figures are really drawn."""

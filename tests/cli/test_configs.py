@@ -76,11 +76,14 @@ def test_a_users_pipeline_comes_from_a_function(ok):
     ]
 
 
-@pytest.mark.parametrize("number", MARGINS)
+@pytest.mark.parametrize("number", MARGINS.table.unique())
 def test_each_table_runs_exactly_its_published_conditions(number):
     keys = ("dataset", "t", "w", "delta", "filter", "partitions", "ties")
-    entries = [entry for row in MARGINS[number] for entry in row if not entry.is_error]
-    published = {tuple(getattr(entry.labels, key) for key in keys) for entry in entries}
+    entries = MARGINS[(MARGINS.table == number) & (MARGINS.column != "Error")].itertuples()
+    published = {
+        (e.dataset, e.t, e.w, e.delta, e.filter, int(e.partitions or 0) or None, "independent")
+        for e in entries
+    }
     assert set(conditions(f"experiment=table{number}", *keys)) == published
 
 

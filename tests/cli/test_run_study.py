@@ -20,7 +20,8 @@ from wla.study import results, store
 @pytest.fixture
 def undrawn(monkeypatch):
     def summarise(folder):
-        results.write_summary(results.read_results(folder, store.read_manifest(folder)), folder)
+        manifest = store.read_manifest(folder)
+        results.read_results(folder, manifest).write_summary(folder, manifest)
 
     monkeypatch.setattr(reports, "build", summarise)
 

@@ -1,12 +1,9 @@
 import csv
-import gzip
 import json
-from pathlib import Path
 
 import pytest
-from matplotlib.figure import Figure
-from PIL import Image
 
+from tests.release.folders import unpacked
 from wla.text import for_csv
 
 CONDITION = {
@@ -21,12 +18,14 @@ class Run:
     def __init__(self, folder):
         self.folder, self.conditions, self.rows = folder, [], []
 
-    def add(self, outcomes, *, exact=1, used=None, filter_options=None, **settings):
-        """A condition with a trial for each (errors, bound) of `outcomes`."""
+    def add(self, outcomes, *, exact=1, used=None, filter_options=None, cell=(), **settings):
+        """A condition with a trial for each (errors, bound), and more keys in its `cell`."""
         labels, outcomes = CONDITION | settings, list(outcomes)
         entry = {"seed": 0, "partitions": None} | {k: v for k, v in labels.items() if v != ""}
         entry |= {"options": labels["options"], "trials": len(outcomes)}
-        self.conditions.append(entry | {"definition": {"filter": filter_options or {}}})
+        self.conditions.append(
+            entry | {"definition": {"filter": filter_options or {}}, **dict(cell)}
+        )
         for trial, (errors, bound) in enumerate(outcomes):
             outcome = {"errors": errors, "bound": bound, "exact": exact}
             self.rows.append(
@@ -34,12 +33,12 @@ class Run:
             )
         return self
 
-    def store(self, *experiments, failed=()):
+    def store(self, *experiments, failed=(), **more):
         manifest = {
             **{"format_version": 1, "experiments": experiments, "cells": self.conditions},
             **{"failed": failed, "missing": {}, "versions": {"wla": "0.1.0"}},
         }
-        (self.folder / "manifest.json").write_text(json.dumps(manifest))
+        (self.folder / "manifest.json").write_text(json.dumps(manifest | more, default=int))
         with (self.folder / "trials.csv").open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(self.rows[0])
@@ -54,37 +53,11 @@ class Run:
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, drawn):
     return Run(tmp_path)
 
 
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """What release 8e07ab8 stored for `experiment=paper trials=3 splits=2`. Not to be changed."""
-    folder = tmp_path_factory.mktemp("released")
-    for path in Path(__file__).with_name("release").glob("*.gz"):
-        (folder / path.stem).write_bytes(gzip.decompress(path.read_bytes()))
-    return folder
-
-
-@pytest.fixture(autouse=True)
-def drawn(monkeypatch, request):
-    """The figures that were saved. Unless a test asks for `real_figures`, the files are stubs,
-    since turning a figure into pixels is most of a report's time."""
-    figures, savefig = [], Figure.savefig
-
-    def save(figure, target, **options):
-        if figure not in figures:
-            figures.append(figure)
-        if "real_figures" in request.fixturenames:
-            savefig(figure, target, **options)
-        else:
-            Image.new("RGB", (1, 1)).save(target, "png", dpi=(72, 72))
-
-    monkeypatch.setattr(Figure, "savefig", save)
-    return figures
-
-
-@pytest.fixture
-def real_figures():
-    """Figures are really drawn."""
+    return unpacked("8e07ab8/folders/paper", tmp_path_factory.mktemp("released") / "paper")

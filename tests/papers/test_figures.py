@@ -21,7 +21,7 @@ def legend(figure):
 
 def test_no_two_filters_share_a_colour():
     names = [*BY_NAME, "cv", "limit", "a user's own"]
-    assert len({look_of(name).colour for name in names}) == len(names)
+    assert len({look_of(name).color for name in names}) == len(names)
 
 
 def test_a_filter_keeps_its_colour_and_is_named_in_plain_words(run, drawn):
@@ -32,7 +32,7 @@ def test_a_filter_keeps_its_colour_and_is_named_in_plain_words(run, drawn):
     build(run.store("table9"))
     sweep, table = map(legend, drawn[:2])
     assert list(sweep)[:3] == ["double", "sampled, 1000 splits", "sampled, 100 splits"]
-    assert sweep["double"] == table["double"] == look_of("double").colour
+    assert sweep["double"] == table["double"] == look_of("double").color
     assert sweep["sampled, 1000 splits"] == table["sampled"] != sweep["sampled, 100 splits"]
 
 
@@ -53,6 +53,34 @@ def test_a_sweep_shows_failures_and_the_error_of_a_weaker_model(run, drawn, size
         "Failure rate": [0.25, 1],
         "Mean error": [0.1875, 0.75],
     }
+
+
+def pipeline(run, swept, **settings):
+    names = {"dataset": "iris", "classifier": "scaled", "predictions": None}
+    label = f"scaled(steps=[{{'_target_': 'sklearn.svm.SVC', 'options': {swept}}}])"
+    run.add(SOME, classifier=label, cell={"names": names, "swept": swept}, **settings)
+
+
+def test_a_swept_parameter_of_a_pipeline_is_labelled_by_its_own_name(run, drawn):
+    key = "classifier.steps.1.1.C"
+    for c in (0.1, 10):
+        pipeline(run, {key: c})
+    build(run.store(swept_options=[key]))
+    for c in (0.1, 10):
+        pipeline(run, {key: c}, w=5)
+    build(run.store(swept_options=[key]))
+    dots = [label.get_text() for label in drawn[0].axes[0].get_yticklabels()]
+    assert dots == ["scaled, C=0.1", "scaled, C=10"]
+    assert list(legend(drawn[1]))[:2] == ["loo, scaled, C=0.1", "loo, scaled, C=10"]
+
+
+def test_parameters_of_one_name_keep_their_keys(run, drawn):
+    keys = ["classifier.first.C", "classifier.second.C", "classifier.sizes.0"]
+    pipeline(run, dict(zip(keys, (1, 2, 3), strict=True)))
+    pipeline(run, dict(zip(keys, (2, 1, 4), strict=True)))
+    build(run.store(swept_options=keys))
+    label = drawn[0].axes[0].get_yticklabels()[0].get_text()
+    assert label == "scaled, classifier.first.C=1, classifier.second.C=2, sizes.0=3"
 
 
 def test_width_and_style_reach_the_files_and_go_no_further(run, drawn, real_figures):

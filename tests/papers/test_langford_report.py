@@ -1,7 +1,7 @@
 """The report on Langford's experiment."""
 
 import json
-from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,11 +11,11 @@ from wla.errors import InputError
 from wla.papers.langford import experiment, published
 from wla.papers.langford.claims import claims
 from wla.papers.langford.figures import rejection_region
-from wla.papers.langford.published import PUBLISHED, compare_bound, free_combinations, his_holdout
+from wla.papers.langford.published import PUBLISHED, compare_bounds, free_combinations, his_holdouts
 from wla.papers.langford.report import report
 from wla.papers.langford.results import TreeRows
-from wla.study import runner
-from wla.study.design import Study
+
+PAPER = Path(__file__).parents[2] / "outputs/paper"
 
 
 @pytest.fixture
@@ -34,9 +34,8 @@ def with_21_splits(rows):
     return pd.concat([rows[rows.split.isna()], *(first.assign(split=n) for n in range(21))])
 
 
-def test_the_report_without_shuttle(rows, manifest, tmp_path):
-    rows[rows.dataset != "shuttle"].to_csv(tmp_path / "tree_trials.csv", index=False)
-    chapter = report(tmp_path, manifest | {"missing": {"shuttle": "no network"}})
+def test_the_report_without_shuttle(rows, tmp_path, drawn):
+    chapter = report(TreeRows(rows[rows.dataset != "shuttle"]), {"shuttle": "no network"}, tmp_path)
     assert "shuttle is missing" in chapter.sections[0].text
     assert "our calculation: 13 of 13 holdout bounds agree" in chapter.headline
     figures = [path for section in chapter.sections for path in section.figures]
@@ -48,7 +47,7 @@ def test_the_report_without_shuttle(rows, manifest, tmp_path):
     assert len(summary) == 12 * 8
     assert summary.value.between(summary.low, summary.high).all()
 
-    comparisons = pd.DataFrame(chapter.comparisons).query("table == 'trees'")
+    comparisons = chapter.comparisons.query("table == 'trees'")
     verdicts = comparisons.set_index(["row", "column"]).verdict
     assert len(verdicts) == PUBLISHED.size == 91
     assert set(verdicts["shuttle"]) == {"not run"}
@@ -60,26 +59,26 @@ def test_the_report_without_shuttle(rows, manifest, tmp_path):
 
 @pytest.mark.parametrize("name", PUBLISHED.index)
 def test_each_of_his_holdout_bounds_is_a_whole_number_of_errors(name):
-    errors, rows, comparison, _ = his_holdout(name)
-    assert (rows, comparison.verdict) == (PUBLISHED.examples[name] // 5, "agrees")
+    errors, rows, verdict = his_holdouts().loc[name, ["errors", "rows", "verdict"]]
+    assert (rows, verdict) == (PUBLISHED.examples[name] // 5, "agrees")
     bound = beta.ppf(0.9, errors + 1, rows - errors)
     assert round(bound, 4 if bound < 0.01 else 3) == PUBLISHED.holdout[name]
 
 
 def test_a_bound_that_no_number_of_errors_gives_differs(monkeypatch):
     monkeypatch.setattr(published, "PUBLISHED", PUBLISHED.assign(holdout=PUBLISHED.holdout + 0.001))
-    assert his_holdout("votes").comparison.verdict == "differs"
-    assert his_holdout("votes").luck < 0.1 and his_holdout("nursery").luck == 1
+    holdouts = his_holdouts()
+    assert holdouts.verdict["votes"] == "differs"
+    assert holdouts.luck["votes"] < 0.1 and holdouts.luck["nursery"] == 1
 
 
 def test_one_tolerance_serves_every_bound(rows):
-    results = TreeRows(with_21_splits(rows))
-    close = compare_bound(results, "adult", "holdout+micro")
+    found = compare_bounds(TreeRows(with_21_splits(rows)))
+    close = found.loc["adult", "holdout+micro"]
     assert (round(close.ours, 3), close.published, close.verdict) == (0.442, 0.438, "agrees")
-    fourfold = compare_bound(results, "nursery", "holdout")
+    fourfold = found.loc["nursery", "holdout"]
     assert abs(fourfold.ours - fourfold.published) < 0.05 and fourfold.verdict == "differs"
-    found = [compare_bound(results, n, b) for n in PUBLISHED.index for b in published.COLUMNS]
-    assert max(comparison.tolerance for comparison in found) == 0.05
+    assert found.tolerance.max() == 0.05
 
 
 def test_the_remark_on_combined_bounds_follows_the_results(rows):
@@ -91,8 +90,8 @@ def test_the_remark_on_combined_bounds_follows_the_results(rows):
 
 def test_another_delta_is_not_judged_against_the_paper(rows):
     results = TreeRows(rows.assign(delta=0.05))
-    assert compare_bound(results, "adult", "shell").verdict == "not judged"
-    assert pd.isna(published.to_draw(results, "adult", "shell"))
+    assert set(compare_bounds(results).verdict) == {"not judged"}
+    assert published.to_draw(results).isna().all(axis=None)
     assert free_combinations(results) == []
 
 
@@ -111,21 +110,17 @@ def test_rows_that_were_lost_get_one_line(released, manifest, tmp_path, kept):
     if kept is not None:
         lines = (released / "tree_trials.csv").read_text().splitlines(keepends=True)
         (tmp_path / "tree_trials.csv").write_text("".join(lines[:kept]))
-    with pytest.raises(InputError, match="missing or damaged"):
-        report(tmp_path, manifest)
+    with pytest.raises(InputError, match=r"has no tree_trials|is damaged"):
+        TreeRows.read(tmp_path, manifest)
 
 
-def test_only_binary_trees_resemble_his_on_balance(monkeypatch, tmp_path):
-    monkeypatch.setattr(experiment, "DATASETS", ("balance",))
-    study = Study({}, {}, trees=experiment.Trees(0.1, 0, 21, tmp_path))
-    results = TreeRows.read(tmp_path, runner.run(study, tmp_path, workers=1))
-    agreeing = Counter(
-        variant.name
-        for variant in experiment.VARIANTS
-        if "balance" in variant.datasets
-        for bound in ("micro_hoeffding", "shell", "holdout")
-        if compare_bound(results, "balance", bound, variant.name).verdict == "agrees"
-    )
+def test_only_binary_trees_resemble_his_on_balance():
+    results = TreeRows.read(PAPER, json.loads((PAPER / "manifest.json").read_text()))
+    agreeing = {}
+    for variant in (v for v in experiment.VARIANTS if "balance" in v.datasets):
+        verdicts = compare_bounds(results, variant.name).verdict["balance"]
+        if count := sum(verdicts[["micro_hoeffding", "shell", "holdout"]] == "agrees"):
+            agreeing[variant.name] = count
     assert agreeing == {"two-way splits": 3, "splits at a threshold": 2}
 
 

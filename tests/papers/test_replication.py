@@ -1,27 +1,27 @@
 """The published figures, and the verdicts against them."""
 
 import csv
-from collections import Counter
 
 import pytest
 
-from wla.papers.bax_callejas.matching import Match, compare_mean
-from wla.papers.bax_callejas.published import COUNTS, FREQUENCIES, MARGINS
+from wla.papers.bax_callejas.matching import published_for
+from wla.papers.bax_callejas.published import CONDITION, COUNTS, FREQUENCIES, MARGINS
 from wla.reports import build
-from wla.study.results import Outcomes
+from wla.study.results import read_results
+from wla.study.store import read_manifest
 
-ENTRIES = [entry for rows in MARGINS.values() for row in rows for entry in row]
 XOR = {"dataset": "cube_xor", "t": 100, "w": 10, "filter": "sampled", "partitions": 1000}
 
 
-def entry_at(*place):
-    return next(entry for entry in ENTRIES if (entry.table, entry.row, entry.column) == place)
+def add_margin(run, entry, margin, trials=1000):
+    """Trials of an entry's condition, with no errors and as nearly that mean margin as can be."""
+    whole, more = divmod(round(margin * entry.w * trials), trials)
+    run.add([(0, whole + 1)] * more + [(0, whole)] * (trials - more), **entry[CONDITION])
 
 
-def with_margin(entry, margin, trials=1000):
-    """Trials with no errors and as nearly that mean margin as can be."""
-    whole, more = divmod(round(margin * entry.labels.w * trials), trials)
-    return [(0, whole + 1)] * more + [(0, whole)] * (trials - more)
+def published_trials(table):
+    entries = COUNTS[COUNTS.table == table].itertuples()
+    return [(entry.errors, entry.bound) for entry in entries for _ in range(entry.published)]
 
 
 def test_published_figures_equal_the_reference(shared):
@@ -29,35 +29,32 @@ def test_published_figures_equal_the_reference(shared):
         lines = (shared / "published" / f"{name}.csv").read_text().splitlines()
         return [tuple(row) for row in csv.reader(lines[1:])]
 
-    keys = ("dataset", "t", "w", "delta", "filter", "partitions")
     assert rows("margins") == [
-        (str(e.table), *map(e.labels.texts().get, keys), *e.printed.split(" ± ")) for e in ENTRIES
+        (e.table, *map(str, e[CONDITION]), *e.printed.split(" ± ")) for _, e in MARGINS.iterrows()
     ]
-    assert rows("joint_counts") == [
-        tuple(map(str, (table, delta, errors / 10, bound / 10, n)))
-        for table, (delta, counts) in COUNTS.items()
-        for (errors, bound), n in counts.items()
-    ]
-    percentages = [percent for row in FREQUENCIES.values() for percent in row]
-    assert [float(row[-1]) for row in rows("margin_frequencies")] == percentages
+    counts = COUNTS.loc[COUNTS.published > 0, ["table", "delta", "label", "heading", "printed"]]
+    assert rows("joint_counts") == list(counts.astype(str).itertuples(index=False))
+    assert [float(row[-1]) for row in rows("margin_frequencies")] == list(FREQUENCIES.published)
 
 
 @pytest.mark.parametrize(
     ("place", "tolerance"),
     [
-        ((1, "delta=0.1", "Double"), 0.047933),
-        ((2, "delta=0.1", "1000"), 0.028255),
-        ((4, "delta=0.1", "Double"), 0.036466),  # A cube, and the misprint as printed.
+        (("1", "delta=0.1", "Double"), 0.047933),
+        (("2", "delta=0.1", "1000"), 0.028255),
+        (("4", "delta=0.1", "Double"), 0.036466),  # A cube, and the misprint as printed.
     ],
 )
-def test_a_mean_agrees_only_within_its_tolerance(place, tolerance):
-    entry = entry_at(*place)
-    for gap, verdict in ((tolerance - 0.001, "agrees"), (tolerance + 0.001, "differs")):
-        for margin in (entry.mean - gap, entry.mean + gap):
-            outcomes = Outcomes(entry.labels.w, Counter(with_margin(entry, margin)))
-            comparison = compare_mean(entry, Match(entry.labels, outcomes))
-            assert comparison.tolerance == pytest.approx(tolerance, abs=1e-6)
-            assert comparison.verdict == verdict
+def test_a_mean_agrees_only_within_its_tolerance(run, place, tolerance):
+    entry = MARGINS.set_index(["table", "row", "column"]).loc[place]
+    gaps = [side * (tolerance + more) for more in (-0.001, 0.001) for side in (-1, 1)]
+    for gap, verdict in zip(gaps, ["agrees", "agrees", "differs", "differs"], strict=True):
+        run.rows, run.conditions = [], []
+        add_margin(run, entry, entry.published + gap)
+        summary = read_results(run.folder, read_manifest(run.store())).summary
+        comparison = published_for(summary).iloc[0]
+        assert comparison.tolerance == pytest.approx(tolerance, abs=1e-6)
+        assert comparison.verdict == verdict
 
 
 def test_each_entry_of_a_table_gets_an_honest_verdict(run):
@@ -66,8 +63,8 @@ def test_each_entry_of_a_table_gets_an_honest_verdict(run):
     run.add([(0, 1)] * 999, filter="complete")
     run.add([(0, 1)] * 1000, filter="sampled", partitions=100, ties="none")
     text = build(run.store("table1"))
-    rows = run.csv("comparison.csv")
-    assert len(rows) == 2 * 21
+    *rows, shared, _ = run.csv("comparison.csv")  # The spare run is in Tables 1 and 9.
+    assert len(rows) == 2 * 21 and (shared["column"], shared["verdict"]) == ("LOO", "other ties")
     assert {
         row["column"]: row["verdict"]
         for row in rows
@@ -81,13 +78,14 @@ def test_each_entry_of_a_table_gets_an_honest_verdict(run):
     assert (first["delta"], first["1000"], first["Double"]) == ("0.1", "not run", "1.000 ± 0.000 !")
 
 
+@pytest.mark.slow
 def test_the_papers_own_figures_agree_with_it(run):
     # At w = 4, Tables 9 to 11 repeat conditions of Table 1, which are stored once.
-    for entry in {e.labels: e for e in ENTRIES if e.table in (1, 9, 10, 11)}.values():
-        if not entry.is_error:
-            run.add(with_margin(entry, entry.mean), **dict(list(entry.labels.texts().items())[:-1]))
-    for delta, counts in COUNTS.values():
-        run.add(counts.elements(), delta=delta, **XOR)
+    iris = MARGINS.query("dataset == 'iris' and column != 'Error'")
+    for _, entry in iris.drop_duplicates(CONDITION, keep="last").iterrows():
+        add_margin(run, entry, entry.published)
+    for table, delta in (("5", 0.1), ("6", 0.2), ("7", 0.3)):
+        run.add(published_trials(table), delta=delta, **XOR)
     text = " ".join(build(run.store("vc", *(f"table{n}" for n in range(1, 12)))).split())
     assert "93 of 123 margins agree; 30 not run" in text
     assert "77 of 77 counts agree. 12 of 12 frequencies agree. 4 of 4 VC bounds agree" in text
@@ -108,7 +106,7 @@ def test_the_papers_own_figures_agree_with_it(run):
 
 
 def test_counts_are_compared_per_thousand_and_where_the_paper_is_blank(run):
-    outcomes = [*COUNTS[5][1].elements()][40:] + [(0, 10)] * 40
+    outcomes = published_trials("5")[40:] + [(0, 10)] * 40
     build(run.add(outcomes * 2, **XOR).store("table5"))
     rows = {(row["row"], row["column"]): row for row in run.csv("comparison.csv")}
     common, blank = rows["error=0.1", "bound=0.4"], rows["error=0.0", "bound=1.0"]

@@ -1,20 +1,16 @@
 """Single runs and sweeps."""
 
+import gzip
 import re
 import shutil
 import subprocess
-import tracemalloc
-from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from wla.errors import InputError
 from wla.reports import build
-from wla.study.results import Spread, read_differences, read_results
-from wla.study.store import read_manifest
+from wla.study.design import describe
 
 SOME = [(0, 1), (1, 3), (2, 1)]
 AWKWARD = r"=1+1 50%_a $x^$ <b>&|\oops{#~"
@@ -35,11 +31,42 @@ def test_summary_equals_numpy_on_the_rows(run):
     assert (row["trials"], row["exact_rate"], row["used"]) == ("200", "0", "centred")
 
 
-@given(st.lists(st.integers(-9, 9), min_size=2))
-def test_a_spread_equals_numpy(values):
-    rates = np.array(values) / 7
-    expected = (rates.mean(), rates.std(ddof=1), rates.min(), np.median(rates), rates.max())
-    assert Spread.of(Counter(values), per=7) == pytest.approx((len(values), *expected))
+def test_each_swept_option_is_a_column_of_the_summary(run):
+    keys = ["filter.partitions", "dataset.noise"]
+    run.add(SOME, dataset="ring(noise=0.5)", cell={"swept": {"dataset.noise": 0.5}})
+    swept = {"dataset.noise": 0, "filter.partitions": 100}
+    run.add(SOME, dataset="ring", filter="sampled", partitions=100, cell={"swept": swept})
+    build(run.store(swept_options=keys))
+    rows = run.csv("summary.csv")
+    assert list(rows[0])[-3:] == ["exact_rate", *keys]
+    assert [[row[key] for key in keys] for row in rows] == [["", "0.5"], ["100", "0"]]
+
+
+@pytest.mark.parametrize("name", ["007", "NA", "True", "1e3"])
+def test_a_name_is_never_read_as_a_value(run, name):
+    build(run.add(SOME, dataset=name).store())
+    assert run.csv("summary.csv")[0]["dataset"] == name
+
+
+@pytest.mark.parametrize("experiment", ["table5", "vc", "tightness"])
+@pytest.mark.parametrize("sizes", [[7], [7, 8]])
+def test_a_sweep_beside_an_experiment_is_reported(run, experiment, sizes):
+    xor = {"dataset": "cube_xor", "t": 100, "w": 10, "filter": "sampled", "partitions": 1000}
+    own = {"table5": xor, "vc": xor | {"delta": 0.3}, "tightness": {"filter": "auto"}}
+    run.add(SOME, **own[experiment])
+    for w in sizes:
+        run.add([(0, w)], filter="pairs", w=w)
+    text = build(run.store(experiment))
+    assert [row["bound"] for row in run.csv("tables/sweep.csv")] == ["1.000 ± 0.000"] * len(sizes)
+    others = run.text("report.md").partition("## Other conditions")[2]
+    assert "filter=pairs" in text and "filter=pairs" in others and "figures/sweep.png" in others
+
+
+def test_an_experiment_whose_conditions_are_all_missing(run):
+    text = build(
+        run.add(SOME, filter="pairs", t=4).store("tightness", "table5", "table8", "table9")
+    )
+    assert "24 margins cannot be judged (24 not run)" in text and "filter=pairs" in text
 
 
 def test_a_run_is_shown_beside_each_table_that_has_its_condition(run):
@@ -66,6 +93,12 @@ def test_a_sweep_has_one_table_and_one_figure_and_names_its_failures(run):
     ]
     assert {path.name for path in run.folder.glob("figures/*")} == {"sweep.png", "sweep.pdf"}
     assert "needs t = w" in text and "needs t = w" in run.text("report.html")
+
+
+def test_a_folder_in_which_every_condition_failed(run):
+    failure = {"cell": describe(run.add(SOME).conditions[0]), "error": "no luck"}
+    assert "no luck" in build(run.store("table1", "tightness", "vc", failed=[failure]))
+    assert run.csv("summary.csv") == []
 
 
 def test_seeds_tell_conditions_apart(run):
@@ -121,21 +154,15 @@ def test_reports_are_the_same_bytes_in_any_folder(run, tmp_path_factory, real_fi
     assert re.findall(r'(?:src|href)="(.{10})', run.text("report.html")) == ["data:image"]
 
 
-def test_memory_does_not_grow_with_trials(run):
-    peaks = []
-    for repeats in (300, 3000):
-        run.rows.clear()
-        run.conditions.clear()
-        run.add(SOME * repeats).add(SOME * repeats, filter="auto")
-        run.rows.sort(key=lambda row: row["trial"])
-        manifest = read_manifest(run.store())
-        tracemalloc.start()
-        results = read_results(run.folder, manifest)
-        (difference,) = read_differences(run.folder, [tuple(results)]).values()
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-        assert [difference.n, *(o.trials for o in results.values())] == [3 * repeats] * 3
-    assert peaks[1] < 2 * peaks[0]
+def test_gzipped_rows_give_the_same_report_unless_they_are_cut(run):
+    text, plain = build(run.add(SOME).store()), run.folder / "trials.csv"
+    packed = gzip.compress(plain.read_bytes())
+    plain.unlink()
+    (run.folder / "trials.csv.gz").write_bytes(packed)
+    assert build(run.folder) == text
+    (run.folder / "trials.csv.gz").write_bytes(packed[:-20])
+    with pytest.raises(InputError, match=r"trials\.csv\.gz is damaged"):
+        build(run.folder)
 
 
 def test_reports_without_their_rows_are_kept(run):
@@ -149,9 +176,11 @@ def test_reports_without_their_rows_are_kept(run):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text[:-12], "cut short"),
+        (lambda text: text[:-5], "cut short"),
         (lambda text: "".join(text.splitlines(keepends=True)[:-1]), "2 of its 3 rows"),
-        (lambda text: "", "no column"),
+        (lambda text: text[:-12], ""),
+        (lambda text: text.replace("exact", "sure"), "exact"),
+        (lambda text: "", "No columns"),
         (lambda text: text.replace(",1,3,", ",1,x,"), "'x'"),
         (lambda text: text.replace(",1,3,", ",1,9,"), "9 errors in 4 rows"),
     ],

@@ -1,8 +1,10 @@
 """What each kind of study contributes to the report of a run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from wla.papers.comparison import Comparison
+import pandas as pd
+
 from wla.render.document import Section
 
 
@@ -10,6 +12,8 @@ from wla.render.document import Section
 class Chapter:
     sections: list[Section]
     terminal: str
-    comparisons: list[Comparison] = field(default_factory=list)
+    comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
     headline: str = ""
     """A sentence or two for the top of a report that has several chapters."""
+    shown: Iterable[int] = ()
+    """The numbers of the conditions in its tables. The report lists all others after it."""

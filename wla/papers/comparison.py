@@ -1,12 +1,16 @@
-"""Whether a figure of ours agrees with a published one. Both papers get these verdicts."""
+"""Whether figures of ours agree with published ones. Both papers get these verdicts."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
+
+import pandas as pd
 
 AGREES, DIFFERS = "agrees", "differs"
 NOT_RUN, NOT_JUDGED = "not run", "not judged"
 OTHER_TIES, TOO_FEW_TRIALS, TOO_FEW_SPLITS = "other ties", "too few trials", "too few splits"
+
+PLACE = ["table", "row", "column", "statistic"]
+COLUMNS = [*PLACE, "published", "ours", "tolerance", "verdict", "note"]
+"""Of comparison.csv, and among those of every frame of comparisons."""
 
 _IN_A_SENTENCE = {
     OTHER_TIES: "run with other ties than the paper's",
@@ -14,60 +18,37 @@ _IN_A_SENTENCE = {
     TOO_FEW_SPLITS: "run with too few splits",
 }
 
-Place = tuple[str, str, str, str]
-"""The table, row, column and statistic of a published figure."""
-
-
-class Comparison(NamedTuple):
-    """A row of comparison.csv."""
-
-    table: str
-    row: str
-    column: str
-    statistic: str
-    published: float
-    ours: float | None
-    tolerance: float | None
-    verdict: str
-    note: str = ""
-
-    def marked(self, text: str) -> str:
-        """An entry of a table, with a mark if the figures differ."""
-        return f"{text} !".lstrip() if self.verdict == DIFFERS else text
-
 
 class Objection(NamedTuple):
-    """Why a tolerance does not apply to the figure that we have."""
+    """Where and why a tolerance does not apply to the figures that we have."""
 
+    where: pd.Series | bool
     verdict: str
-    reason: str
+    reason: pd.Series | str
 
 
-def judge(
-    place: Place,
-    published: float,
-    ours: float | None,
-    tolerance: float | None,
-    objection: Objection | None = None,
-    note: str = "",
-) -> Comparison:
-    reason = ""
-    if ours is None:
-        verdict = NOT_RUN
-    elif objection:
-        verdict, reason = objection
-    elif tolerance is None:
-        verdict = NOT_JUDGED
-    else:
-        verdict = AGREES if abs(ours - published) <= tolerance else DIFFERS
-    note = "; ".join(filter(None, [reason, note]))
-    return Comparison(*place, published, ours, tolerance, verdict, note)
+def judge(figures: pd.DataFrame, *objections: Objection) -> pd.DataFrame:
+    """`figures`, each with a `verdict` and a `mark` for tables. Its first objection prevails."""
+    verdict, reason = pd.Series(DIFFERS, figures.index), pd.Series("", figures.index)
+    verdict[(figures.ours - figures.published).abs() <= figures.tolerance] = AGREES
+    verdict[figures.tolerance.isna()] = NOT_JUDGED
+    verdict[figures.ours.isna()] = NOT_RUN
+    for objection in reversed(objections):
+        where = figures.ours.notna() & objection.where
+        verdict, reason = (
+            verdict.mask(where, objection.verdict),
+            reason.mask(where, objection.reason),
+        )
+    notes = ["; ".join(filter(None, pair)) for pair in zip(reason, figures.note, strict=True)]
+    return figures.assign(
+        verdict=verdict, note=notes, mark=[" !" * (v == DIFFERS) for v in verdict]
+    )
 
 
-def verdicts(comparisons: Iterable[Comparison], noun: str) -> str:
+def verdicts(comparisons: pd.DataFrame, noun: str) -> str:
     """A sentence such as: 17 of 18 margins agree; 1 differs."""
-    counts = Counter(comparison.verdict for comparison in comparisons)
-    total, agreeing, differing = counts.total(), counts.pop(AGREES, 0), counts.pop(DIFFERS, 0)
+    counts = comparisons.verdict.value_counts(sort=False).to_dict()
+    total, agreeing, differing = len(comparisons), counts.pop(AGREES, 0), counts.pop(DIFFERS, 0)
     parts = [f"{n} {_IN_A_SENTENCE.get(verdict, verdict)}" for verdict, n in counts.items()]
     if not agreeing + differing:
         return f"{total} {noun} cannot be judged ({', '.join(parts)})."

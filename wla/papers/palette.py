@@ -9,7 +9,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY, BLACK = COLOURS
 
 
 class Look(NamedTuple):
-    colour: str
+    color: str
     marker: str
 
 

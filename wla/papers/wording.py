@@ -1,14 +1,13 @@
-"""How conditions are named to a reader."""
+"""How conditions and their rates are written for a reader. A `condition` is a row of a summary."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from wla.study.results import Labels
+import pandas as pd
 
-_LEAST_TELLING_FIRST = (
-    *("seed", "ties", "options", "partitions", "t", "w", "delta"),
-    *("classifier", "filter", "dataset"),
-)
+from wla.study.results import LABELS
+
 DATA_TITLES = {
     "iris": "Iris",
     "pima": "Pima",
@@ -22,50 +21,75 @@ DATA_TITLES = {
     "krkp": "Krkp",
 }
 CLASSIFIER_TITLES = {"1nn": "1-NN", "knn": "k-NN", "naive_bayes": "naive Bayes", "svc": "SVM"}
+# The parts of the configuration that each label stands for.
+_PARTS = {"dataset": ["dataset"], "classifier": ["predictions", "classifier"]}
 
 
-def varying(conditions: Iterable[Labels]) -> list[str]:
-    """The labels in which `conditions` differ."""
-    columns = zip(Labels._fields, zip(*conditions, strict=True), strict=True)
-    return [key for key, values in columns if len(set(values)) > 1]
+def varying(summary: pd.DataFrame) -> list[str]:
+    return [key for key in LABELS if summary[key].nunique() > 1]
 
 
-def distinguishing(conditions: Collection[Labels]) -> list[str]:
-    """Just enough labels to tell `conditions` apart: not a size that comes with its data, say."""
-    keys = varying(conditions)
-    for key in _LEAST_TELLING_FIRST:
-        rest = [other for other in keys if other != key]
-        if len({as_typed(labels, rest) for labels in conditions}) == len(conditions):
-            keys = rest
-    return keys
+def fixed(summary: pd.DataFrame) -> list[str]:
+    return [key for key in LABELS if summary[key].nunique() == 1]
 
 
-def as_typed(labels: Labels, keys: Sequence[str] = Labels._fields) -> str:
+def as_typed(condition: pd.Series, keys: Sequence[str] = LABELS) -> str:
     """Such as "iris, t=40, filter=loo", for a table. Labels that do not apply are left out."""
-    texts = labels.texts()
     return ", ".join(
-        texts[key] if key in ("dataset", "options") else f"{key}={texts[key]}"
+        condition[key] if key in ("dataset", "options") else f"{key}={condition[key]}"
         for key in keys
-        if texts[key]
+        if condition[key]
     )
 
 
-def in_words(labels: Labels, keys: Sequence[str] = Labels._fields) -> str:
+def in_words(condition: pd.Series, keys: Sequence[str]) -> str:
     """Such as "Iris, t = 40, sampled, 1000 splits", for a figure."""
-    options = re.sub(r" (?=\w+=)", ", ", labels.options).replace("=True", "").replace("=", " ")
+    return ", ".join(_word(key, condition[key]) for key in keys if condition[key])
+
+
+def _word(key: str, value: str) -> str:
+    if key == "options":
+        return re.sub(r" (?=\w+=)", ", ", value).replace("=True", "").replace("=", " ")
     words = {
-        "dataset": DATA_TITLES.get(labels.dataset, labels.dataset),
-        "t": f"t = {labels.t}",
-        "w": f"w = {labels.w}",
-        "delta": f"δ = {labels.delta}",
-        "filter": labels.filter,
-        "partitions": f"{labels.partitions} splits",
-        "options": options,
-        "ties": "no random ties" if labels.ties == "none" else f"{labels.ties} ties",
-        "classifier": CLASSIFIER_TITLES.get(labels.classifier, labels.classifier),
-        "seed": f"seed {labels.seed}",
+        "dataset": DATA_TITLES.get(value, value),
+        "classifier": CLASSIFIER_TITLES.get(value, value),
+        "filter": value,
+        "delta": f"δ = {value}",
+        "partitions": f"{value} splits",
+        "ties": "no random ties" if value == "none" else f"{value} ties",
+        "seed": f"seed {value}",
     }
-    return ", ".join(words[key] for key in keys if getattr(labels, key))
+    return words.get(key, f"{key} = {value}")
+
+
+def by_swept_options(summary: pd.DataFrame) -> pd.DataFrame:
+    """With labels such as "SVM, C=0.1" where a data set or classifier has its options swept."""
+    summary = summary.copy()
+    for label, parts in _PARTS.items():
+        keys = [key for key in summary if key.startswith(tuple(f"{part}." for part in parts))]
+        for title, same in summary.groupby(summary.cell.apply(_title, args=(parts,))):
+            if swept := _shortened([key for key in keys if same[key].nunique() > 1]):
+                for number, row in same.iterrows():
+                    options = [f"{short}={row[key]}" for key, short in swept.items() if row[key]]
+                    summary.loc[number, label] = ", ".join([title, *options])
+    return summary
+
+
+def _title(cell: dict[str, Any], parts: list[str]) -> str:
+    """Its data set or classifier, without options."""
+    names = filter(None, map(cell.get("names", {}).get, parts))
+    return " via ".join(_word(parts[-1], name) for name in names)
+
+
+def _shortened(keys: list[str]) -> dict[str, str]:
+    """Each key from its last name on, as C for classifier.steps.1.1.C, unless two share that."""
+    ends = [re.sub(r".*\.(?!\d)", "", key) for key in keys]
+    return {key: end if ends.count(end) == 1 else key for key, end in zip(keys, ends, strict=True)}
+
+
+def spreads(summary: pd.DataFrame, name: str) -> pd.Series:
+    """The mean ± deviation of each condition's error, margin or bound."""
+    return summary[f"{name}_mean"].combine(summary[f"{name}_sd"], "{:.3f} ± {:.3f}".format)
 
 
 def percent(rate: float) -> str:
@@ -76,7 +100,7 @@ def several(n: int, noun: str) -> str:
     return f"{n} {noun}{'s' * (n != 1)}"
 
 
-def trial_count(counts: Iterable[int]) -> str:
+def trial_count(counts: Iterable[float]) -> str:
     """Such as "1000 trials" or "300 to 1500 trials"."""
-    least, *more = sorted(set(counts))
+    least, *more = sorted(set(map(int, counts)))
     return f"{least} to {more[-1]} trials" if more else several(least, "trial")

@@ -64,7 +64,7 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
         axes.locator_params(nbins=room, steps=[1, 2, 5, 10])
     else:  # So few squares that a tick should sit at the middle of one.
         ticks = [value / w for value in values[:: math.ceil(len(values) / room)]]
-        labels = [f"{tick:.2f}".removesuffix("0" * (10 % w == 0)) for tick in ticks]
+        labels = [f"{tick:.2f}".removesuffix("" if 10 % w else "0") for tick in ticks]
         axes.set_xticks(ticks, labels)
         axes.set_yticks(ticks, labels)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(edges[-1], edges[0]), aspect="equal")

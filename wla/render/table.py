@@ -1,5 +1,7 @@
 """A table of text, and its form in CSV, Markdown, LaTeX, HTML and the terminal."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -7,6 +9,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+import pandas as pd
 
 from wla.files import write_text
 from wla.render.templates import fill
@@ -29,11 +33,17 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
+    @classmethod
+    def of(cls, caption: str, frame: pd.DataFrame) -> Table:
+        """The columns of `frame`, with a blank for each missing value."""
+        rows = [["" if pd.isna(value) else str(value) for value in row] for row in _rows(frame)]
+        return cls(caption, list(frame), rows)
+
     def save(self, folder: Path, name: str) -> None:
         """Write `tables/NAME.md`, `.csv` and `.tex` under `folder`."""
         write_text(folder / "tables" / f"{name}.md", self.markdown())
         write_text(folder / "tables" / f"{name}.tex", self.latex())
-        write_csv(folder / "tables" / f"{name}.csv", self._spelt_header(), self.rows)
+        write_csv(folder / "tables" / f"{name}.csv", self.header, self.rows)
 
     def markdown(self) -> str:
         return self._as("table.md")
@@ -50,7 +60,7 @@ class Table:
         return self._as("table.html")
 
     def terminal(self) -> str:
-        rows = [self._spelt_header(), *self.rows]
+        rows = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         pads = [str.rjust if right else str.ljust for right in self._right_aligned()]
         lines = [
@@ -61,10 +71,6 @@ class Table:
 
     def _as(self, template: str) -> str:
         return fill(template, table=self, numeric=self._right_aligned())
-
-    def _spelt_header(self) -> list[str]:
-        """With the name of the setting, which scripts look for, in place of its symbol."""
-        return ["delta" if name == "δ" else name for name in self.header]
 
     def _right_aligned(self) -> list[bool]:
         return [all(_NUMERIC.match(row[i]) for row in self.rows) for i in range(len(self.header))]
@@ -78,7 +84,7 @@ def wrapped(text: str) -> str:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """None becomes a blank, and text never a formula."""
+    """None and NaN become a blank, and text never a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for row in (header, *rows):
@@ -86,7 +92,15 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     write_text(path, text.getvalue())
 
 
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    write_csv(path, list(frame), _rows(frame))
+
+
+def _rows(frame: pd.DataFrame) -> Iterable[Sequence[object]]:
+    return frame.itertuples(index=False, name=None)
+
+
 def _field(value: object) -> object:
     if isinstance(value, float):
-        return f"{value:.10g}"
+        return "" if pd.isna(value) else f"{value:.10g}"
     return for_csv(value) if isinstance(value, str) else value

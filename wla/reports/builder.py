@@ -1,40 +1,36 @@
 """Which chapters a folder's report gets, and the files that they share."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from wla.errors import InputError
+import pandas as pd
+
+from wla.papers import comparison
 from wla.papers.bax_callejas import report as bax_callejas
 from wla.papers.chapter import Chapter
-from wla.papers.comparison import Comparison
+from wla.papers.langford import report as langford
+from wla.papers.langford.results import TreeRows
 from wla.papers.tightness import report as tightness
 from wla.papers.wording import several
 from wla.render.document import Section, write_report
-from wla.render.table import Table, write_csv
+from wla.render.table import Table, write_frame
 from wla.reports import single, sweep
-from wla.study import store
 from wla.study.manifest import Manifest, all_versions
-from wla.study.results import Results, read_results, write_summary
+from wla.study.results import Results, read_results
+from wla.study.store import read_manifest
 
 
 def rebuild(folder: Path) -> str:
-    manifest = store.read_manifest(folder)
-    # Reports without their rows, such as those under version control, must not be overwritten.
-    rows = store.TRIALS if manifest["cells"] else store.TREE_TRIALS
-    if not (folder / rows).exists():
-        raise InputError(
-            f"{folder} has no {rows}; repeat the run with the same output= to write it"
-        )
-    store.check_rows(folder, manifest)
+    manifest = read_manifest(folder)
+    # All is read before anything is written, so that a report outlives the loss of its rows.
     results = read_results(folder, manifest)
-    write_summary(results, folder)
-    chapters = list(_experiments(manifest, results, folder)) or _general(results, folder)
-    if manifest.get("trees"):
-        from wla.papers.langford import report as langford  # Late, because it imports pandas.
+    trees = TreeRows.read(folder, manifest) if manifest.get("trees") else None
 
-        chapters.append(langford.report(folder, manifest))
-    if comparisons := [found for chapter in chapters for found in chapter.comparisons]:
-        write_csv(folder / "comparison.csv", Comparison._fields, comparisons)
+    results.write_summary(folder, manifest)
+    chapters = _chapters(results, manifest["experiments"], folder)
+    if trees:
+        chapters.append(langford.report(trees, manifest["missing"], folder))
+    if compared := [chapter.comparisons for chapter in chapters if len(chapter.comparisons)]:
+        write_frame(folder / "comparison.csv", pd.concat(compared)[comparison.COLUMNS])
 
     failures = _failures(manifest)
     sections = [section for chapter in (*failures, *chapters) for section in chapter.sections]
@@ -44,17 +40,19 @@ def rebuild(folder: Path) -> str:
     return "\n\n".join(chapter.terminal for chapter in (*chapters, *failures))
 
 
-def _experiments(manifest: Manifest, results: Results, folder: Path) -> Iterator[Chapter]:
-    if tables := bax_callejas.asked_for(manifest["experiments"]):
-        yield bax_callejas.report(results, tables, folder, manifest)
-    if "tightness" in manifest["experiments"] and (chapter := tightness.report(results, folder)):
-        yield chapter
-
-
-def _general(results: Results, folder: Path) -> list[Chapter]:
-    if len(results) > 1:
-        return [sweep.report(results, folder)]
-    return [single.report(labels, outcomes, folder) for labels, outcomes in results.items()]
+def _chapters(results: Results, experiments: list[str], folder: Path) -> list[Chapter]:
+    """Those of the experiments that have their own, then one for all that they do not show."""
+    chapters = []
+    if tables := bax_callejas.asked_for(experiments):
+        chapters.append(bax_callejas.report(results, tables, folder))
+    if "tightness" in experiments and (results.summary["filter"] == "auto").any():
+        chapters.append(tightness.report(results, folder))
+    rest = results.summary.drop([number for chapter in chapters for number in chapter.shown])
+    if len(rest) == 1 and not chapters:
+        chapters.append(single.report(results, folder))
+    elif len(rest):
+        chapters.append(sweep.report(rest, folder, alone=not chapters))
+    return chapters
 
 
 def _failures(manifest: Manifest) -> list[Chapter]:

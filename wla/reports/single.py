@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from wla.papers.bax_callejas.matching import Match, compare_mean, published_for
+import pandas as pd
+
+from wla.papers.bax_callejas.matching import published_for
 from wla.papers.chapter import Chapter
-from wla.papers.comparison import Comparison
-from wla.papers.wording import as_typed, in_words, percent, trial_count
+from wla.papers.wording import as_typed, in_words, percent, spreads, trial_count
 from wla.render import heat_map
 from wla.render.document import Section
-from wla.render.style import Margins, new_figure, save, styled
+from wla.render.style import Margins, new_figure, save
 from wla.render.table import Table
-from wla.study.results import Labels, Outcomes
+from wla.study.results import Results
 from wla.text import for_figure
 
 LEGEND = (
@@ -18,48 +19,41 @@ LEGEND = (
 )
 
 
-def report(labels: Labels, outcomes: Outcomes, folder: Path) -> Chapter:
-    rows = [["ours", *rates(outcomes), ""]]
-    comparisons = []
-    for error, margin in published_for(labels):
-        comparison = compare_mean(margin, Match(labels, outcomes))
-        comparisons.append(comparison)
-        printed = [error.printed if error else "", margin.printed]
-        rows.append([f"paper, Table {margin.table}", *printed, "", "", _verdict(comparison)])
-    header = ["", "error", "margin", "bound", "failures", *["verdict"] * bool(comparisons)]
-    caption = f"{as_typed(labels)}; {trial_count([outcomes.trials])}"
-    table = Table(caption, header, [row[: len(header)] for row in rows])
+def report(results: Results, folder: Path) -> Chapter:
+    run, published = results.summary.iloc[0], published_for(results.summary)
+    rows = rates(results.summary).set_axis(["ours"])
+    for entry in published.itertuples():
+        verdict = f"{entry.verdict} (tolerance {entry.tolerance:.3f})"
+        verdict = f"not judged: {entry.note}" if entry.note else verdict
+        theirs = {"error": entry.printed_error, "margin": entry.printed, "verdict": verdict}
+        rows = pd.concat([rows, pd.DataFrame(theirs, [f"paper, Table {entry.table}"])])
+    table = Table.of(f"{as_typed(run)}; {trial_count([run.trials])}", rows.reset_index(names=""))
     table.save(folder, "result")
 
     notes = [LEGEND]
-    if outcomes.used != {labels.filter}:
-        notes.append(f"Filter used: {', '.join(sorted(outcomes.used))}.")
-    if inexact := outcomes.trials - outcomes.exact:
+    if run.used != run["filter"]:
+        notes.append(f"Filter used: {run.used.replace(' ', ', ')}.")
+    if inexact := (results.trials.exact == 0).sum():
         notes.append(
-            f"In {inexact} of {outcomes.trials} trials the search was not exact; "
+            f"In {inexact} of {run.trials} trials the search was not exact; "
             "those bounds are valid but may be loose."
         )
-    section = Section("Result", "\n\n".join(notes), [table], [_figure(labels, outcomes, folder)])
-    return Chapter([section], "\n".join([table.terminal(), "", *notes]), comparisons)
+    figure = _figure(run, results.counts(run.name), folder)
+    section = Section("Result", "\n\n".join(notes), [table], [figure])
+    return Chapter([section], "\n".join([table.terminal(), "", *notes]), published)
 
 
-def rates(outcomes: Outcomes) -> list[str]:
-    """The entries under error, margin, bound and failures."""
-    spreads = (outcomes.error, outcomes.margin, outcomes.bound)
-    return [*map(str, spreads), percent(outcomes.failures.mean)]
+def rates(summary: pd.DataFrame) -> pd.DataFrame:
+    """The columns error, margin, bound and failures of a table."""
+    columns = {name: spreads(summary, name) for name in ("error", "margin", "bound")}
+    return pd.DataFrame(columns).assign(failures=summary.failure_rate.map(percent))
 
 
-def _verdict(comparison: Comparison) -> str:
-    if comparison.note:
-        return f"not judged: {comparison.note}"
-    return f"{comparison.verdict} (tolerance {comparison.tolerance:.3f})"
-
-
-@styled()
-def _figure(labels: Labels, outcomes: Outcomes, folder: Path) -> Path:
+def _figure(run: pd.Series, counts: heat_map.Counts, folder: Path) -> Path:
     figure, axes = new_figure(size=(4.2, 4.5), margins=Margins(5.4, 1.5, 5, 4.2))
-    heat_map.draw(axes, outcomes.counts, labels.w, heat_map.span([outcomes.counts], labels.w))
-    method = in_words(labels, ["filter", "partitions", "options", "classifier"])
-    title = f"Trials by error and bound\n{in_words(labels, Labels._fields[:4])}\n{method}"
+    heat_map.draw(axes, counts, run.w, heat_map.span([counts], run.w))
+    setting = in_words(run, ["dataset", "t", "w", "delta"])
+    method = in_words(run, ["filter", "partitions", "options", "classifier"])
+    title = f"Trials by error and bound\n{setting}\n{method}"
     axes.set(title=for_figure(title), xlabel="Bound", ylabel="Error")
     return save(figure, folder, "error_against_bound")

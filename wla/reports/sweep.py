@@ -1,39 +1,40 @@
-"""A run of several conditions: one table and one figure over the settings that vary."""
+"""Several conditions: one table and one figure over the settings that vary."""
 
 from pathlib import Path
 
-from wla.papers.bax_callejas.matching import Match, compare_mean, published_for
+import pandas as pd
+
+from wla.papers.bax_callejas.matching import published_for
 from wla.papers.chapter import Chapter
-from wla.papers.wording import as_typed, percent, trial_count, varying
+from wla.papers.wording import as_typed, fixed, percent, trial_count, varying
 from wla.render.document import Section
 from wla.render.style import save
 from wla.render.table import Table
 from wla.reports.single import LEGEND, rates
 from wla.reports.sweep_figure import draw
-from wla.study.results import Labels, Results
+
+# Beside other chapters, more conditions than this would bury them in a figure or a terminal.
+_MOST_BESIDE = 100
 
 
-def report(results: Results, folder: Path) -> Chapter:
-    keys = varying(results)
-    inexact = any(outcomes.exact < outcomes.trials for outcomes in results.values())
-    rows, comparisons = [], []
-    for labels, outcomes in results.items():
-        match = Match(labels, outcomes)
-        found = [(entry.printed, compare_mean(entry, match)) for _, entry in published_for(labels)]
-        comparisons += [comparison for _, comparison in found]
-        rows.append(
-            [labels.texts()[key] for key in keys]
-            + rates(outcomes)
-            + [percent(outcomes.exact_rate)] * inexact
-            + ([found[0][0], found[0][1].verdict] if found else ["", ""])
-        )
-    header = [*keys, "error", "margin", "bound", "failures", *["exact"] * inexact]
-    header += ["paper's margin", "verdict"] * bool(comparisons)
-    fixed = as_typed(next(iter(results)), [key for key in Labels._fields if key not in keys])
-    trials = trial_count(outcomes.trials for outcomes in results.values())
-    caption = "; ".join(filter(None, [fixed, f"{trials} a condition"]))
-    table = Table(caption, header, [row[: len(header)] for row in rows])
+def report(summary: pd.DataFrame, folder: Path, *, alone: bool) -> Chapter:
+    rows = summary[varying(summary)].join(rates(summary))
+    if (summary.exact_rate < 1).any():
+        rows["exact"] = summary.exact_rate.map(percent)
+    if len(published := published_for(summary)):
+        first = published.drop_duplicates("condition").set_index("condition")
+        rows["paper's margin"], rows["verdict"] = first.printed, first.verdict
+    shared = as_typed(summary.iloc[0], fixed(summary))
+    caption = "; ".join(filter(None, [shared, f"{trial_count(summary.trials)} a condition"]))
+    table = Table.of(caption, rows)
     table.save(folder, "sweep")
 
-    section = Section("Sweep", LEGEND, [table], [save(draw(results), folder, "sweep")])
-    return Chapter([section], f"{table.terminal()}\n\n{LEGEND}", comparisons)
+    if alone or len(summary) <= _MOST_BESIDE:
+        figures, terminal = (
+            [save(draw(summary), folder, "sweep")],
+            f"{table.terminal()}\n\n{LEGEND}",
+        )
+    else:
+        figures, terminal = [], f"The report also lists {len(summary)} other conditions."
+    section = Section("Sweep" if alone else "Other conditions", LEGEND, [table], figures)
+    return Chapter([section], terminal, published)

@@ -1,101 +1,112 @@
 """A sweep's margins, and beside them its failure rates: a margin can be small by failing."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from wla.papers.palette import look_of
-from wla.papers.wording import as_typed, distinguishing, in_words, trial_count, varying
-from wla.render.style import INK, MARKERS, PAGE, add_legend, new_figure, styled
-from wla.study.results import Labels, Results
+from wla.papers.wording import by_swept_options, fixed, in_words, trial_count, varying
+from wla.render.style import INK, MARKERS, PAGE, add_legend, new_figure
 from wla.text import for_figure
 
 _METHOD = ("filter", "partitions", "options", "ties", "classifier", "seed")
+_LEAST_TELLING_FIRST = (
+    *("seed", "ties", "options", "partitions", "t", "w", "delta"),
+    *("classifier", "filter", "dataset"),
+)
 _AXES = {
     "w": "Working rows, w",
     "t": "Training rows, t",
     "delta": "δ",
     "partitions": "Sampled splits",
 }
-_MEASURES = {"margin": "Mean margin", "failures": "Failure rate", "error": "Mean error"}
+# Each panel's label, and the columns of its means and deviations.
+_MEASURES = [
+    ("Mean margin", "margin_mean", "margin_sd"),
+    ("Failure rate", "failure_rate", "failure_sd"),
+    ("Mean error", "error_mean", "error_sd"),
+]
 _ALLOWED: dict[str, Any] = {"color": INK, "linestyle": ":", "label": "allowed failure rate, δ"}
 _TALLEST = 100  # Inches.
 
 
-@styled()
-def draw(results: Results) -> Figure:
+def draw(summary: pd.DataFrame) -> Figure:
     """Curves over the number that joins the conditions into the fewest, or else dots."""
-    keys = distinguishing(results)
+    summary = by_swept_options(summary)
+    keys = _distinguishing(summary)
+    # The error too where methods differ in it, as a holdout's weaker model does.
+    errors_differ = summary.groupby(["dataset", "t", "w"]).error_mean.nunique().max() > 1
+    measures = _MEASURES if errors_differ else _MEASURES[:2]
     curves = {
-        key: len({as_typed(labels, [k for k in keys if k != key]) for labels in results})
+        key: _names(summary, [other for other in keys if other != key]).nunique()
         for key in _AXES
-        if all(getattr(labels, key) for labels in results)
+        if key in keys and all(summary[key])
     }
-    across = min(curves, key=curves.__getitem__)
-    if curves[across] < len(results):
-        figure = _curves(results, across, [key for key in keys if key != across])
+    across = min(curves, key=curves.__getitem__, default=None)
+    if across and curves[across] < len(summary):
+        figure = _curves(summary, measures, across, [key for key in keys if key != across])
     else:
-        named = [key for key in varying(results) if key in (*keys, "dataset", "filter")]
-        figure = _dots(results, named)
-    fixed = in_words(next(iter(results)), [k for k in Labels._fields if k not in varying(results)])
-    trials = trial_count(outcomes.trials for outcomes in results.values())
-    caption = "; ".join(filter(None, [fixed, trials, "bars are ± 2 standard errors"]))
-    figure.suptitle(for_figure(caption), wrap=True)
+        named = [key for key in varying(summary) if key in (*keys, "dataset", "filter")]
+        figure = _dots(summary, measures, named)
+    shared = in_words(summary.iloc[0], fixed(summary))
+    caption = [shared, trial_count(summary.trials), "bars are ± 2 standard errors"]
+    figure.suptitle(for_figure("; ".join(filter(None, caption))), wrap=True)
     return figure
 
 
-def _measures(results: Results) -> list[str]:
-    """The error too where methods differ in it, as a holdout's weaker model does."""
-    errors = defaultdict(set)
-    for labels, outcomes in results.items():
-        errors[labels.dataset, labels.t, labels.w].add(outcomes.error.mean)
-    return [m for m in _MEASURES if m != "error" or any(len(e) > 1 for e in errors.values())]
+def _distinguishing(summary: pd.DataFrame) -> list[str]:
+    """Just enough labels to tell the conditions apart: not a size that comes with its data, say."""
+    keys = varying(summary)
+    for key in _LEAST_TELLING_FIRST:
+        rest = [other for other in keys if other != key]
+        if rest and not summary.duplicated(rest).any():
+            keys = rest
+    return keys
 
 
-def _curves(results: Results, across: str, keys: list[str]) -> Figure:
+def _names(summary: pd.DataFrame, keys: list[str]) -> pd.Series:
+    return summary.apply(in_words, axis=1, keys=keys).map(for_figure)
+
+
+def _curves(summary: pd.DataFrame, measures: list, across: str, keys: list[str]) -> Figure:
     """A row of panels for each setting and, in each, a curve for each method."""
-    rows: dict[str, dict[str, list[Labels]]] = defaultdict(lambda: defaultdict(list))
-    filters = {}
-    for labels in sorted(results, key=lambda labels: getattr(labels, across)):
-        setting = in_words(labels, [key for key in keys if key not in _METHOD])
-        method = in_words(labels, [key for key in _METHOD if key in (*keys, "filter")])
-        rows[setting][method].append(labels)
-        filters[method] = labels.filter
-    looks, measures = _looks(filters), _measures(results)
+    points = summary.assign(
+        x=pd.to_numeric(summary[across]),
+        setting=_names(summary, [key for key in keys if key not in _METHOD]),
+        method=_names(summary, [key for key in _METHOD if key in (*keys, "filter")]),
+    ).sort_values("x", kind="stable")
+    looks, rows = _looks(points), points.groupby("setting", sort=False)
     size = (PAGE, min(2.0 * len(rows) + 0.9 + 0.06 * len(looks), _TALLEST))
     figure, grid = new_figure(len(rows), len(measures), size=size, sharey="col", squeeze=False)
-    for panels, (setting, curves) in zip(grid, rows.items(), strict=True):
-        deltas = {getattr(c, across): c.delta for curve in curves.values() for c in curve}
-        for axes, measure in zip(panels, measures, strict=True):
-            for method, curve in curves.items():
-                x = [getattr(labels, across) for labels in curve]
-                axes.errorbar(x, *_points(results, curve, measure), **looks[method])
-            _mark_values(axes, sorted(deltas))
-            axes.set(xlabel=_AXES[across], ylabel=_MEASURES[measure])
+    for panels, (setting, row) in zip(grid, rows, strict=True):
+        deltas = row.groupby("x").delta.last()
+        for axes, (label, mean, sd) in zip(panels, measures, strict=True):
+            for method, curve in row.groupby("method", sort=False):
+                axes.errorbar(curve.x, curve[mean], _bars(curve, sd), **looks[method])
+            _mark_values(axes, list(deltas.index))
+            axes.set(xlabel=_AXES[across], ylabel=label)
             axes.grid(axis="y")
-        panels[0].set_title(for_figure(setting), loc="left")
-        panels[1].plot(*zip(*sorted(deltas.items()), strict=True), **_ALLOWED)
+        panels[0].set_title(setting, loc="left")
+        panels[1].plot(deltas, **_ALLOWED)
         panels[1].yaxis.set_major_formatter(_percent)
     for axes in grid[0, 1:]:  # Neither a failure rate nor an error can be negative.
         top = max(axes.get_ylim()[1], 0.05)
         axes.set_ylim(-0.03 * top, top)
-    legend = [Line2D([], [], label=for_figure(method), **look) for method, look in looks.items()]
+    legend = [Line2D([], [], label=method, **look) for method, look in looks.items()]
     add_legend(figure, [*legend, Line2D([], [], **_ALLOWED)])
     return figure
 
 
-def _looks(filters: dict[str, str]) -> dict[str, dict[str, Any]]:
+def _looks(points: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """By method. Those of one filter share its colour, in shades and with markers of their own."""
     looks = {}
-    for filter in dict.fromkeys(filters.values()):
+    for filter, methods in points.groupby("filter", sort=False).method.unique().items():
         colour, marker = look_of(filter)
-        methods = [method for method in filters if filters[method] == filter]
         markers = [marker, *(other for other in MARKERS if other != marker)]
         for i, method in enumerate(methods):
             looks[method] = {
@@ -106,7 +117,7 @@ def _looks(filters: dict[str, str]) -> dict[str, dict[str, Any]]:
     return looks
 
 
-def _mark_values(axes: Axes, values: Sequence[float]) -> None:
+def _mark_values(axes: Axes, values: list[float]) -> None:
     if values[-1] >= 30 * values[0]:
         axes.set_xscale("log")
         axes.minorticks_off()
@@ -114,22 +125,21 @@ def _mark_values(axes: Axes, values: Sequence[float]) -> None:
         axes.set_xticks(values, list(map(str, values)))
 
 
-def _dots(results: Results, keys: list[str]) -> Figure:
-    measures, places = _measures(results), range(len(results))
-    size = (PAGE, min(1.4 + 0.25 * len(results), _TALLEST))
+def _dots(summary: pd.DataFrame, measures: list, keys: list[str]) -> Figure:
+    points = summary.reset_index()
+    size = (PAGE, min(1.4 + 0.25 * len(points), _TALLEST))
     figure, panels = new_figure(1, len(measures), size=size, sharey=True)
-    for axes, measure in zip(panels, measures, strict=True):
-        for place, labels in enumerate(results):
-            means, bars = _points(results, [labels], measure)
-            colour, marker = look_of(labels.filter)
-            axes.errorbar(means, place, xerr=bars, color=colour, marker=marker)
-        axes.set_xlabel(_MEASURES[measure])
+    for axes, (label, mean, sd) in zip(panels, measures, strict=True):
+        for filter, dots in points.groupby("filter", sort=False):
+            look = look_of(filter)._asdict()
+            axes.errorbar(dots[mean], dots.index, xerr=_bars(dots, sd), linestyle="", **look)
+        axes.set_xlabel(label)
         axes.grid()
-    edges = [place + side for place in places for side in (-0.5, 0.5)]
-    allowed = panels[1].plot(np.repeat([labels.delta for labels in results], 2), edges, **_ALLOWED)
+    edges = [place + side for place in points.index for side in (-0.5, 0.5)]
+    allowed = panels[1].plot(points.delta.repeat(2), edges, **_ALLOWED)
     panels[1].xaxis.set_major_formatter(_percent)
-    panels[0].set_yticks(places, [for_figure(in_words(labels, keys)) for labels in results])
-    panels[0].set_ylim(len(results) - 0.5, -0.5)
+    panels[0].set_yticks(points.index, _names(points, keys))
+    panels[0].set_ylim(len(points) - 0.5, -0.5)
     add_legend(figure, allowed)
     return figure
 
@@ -138,9 +148,5 @@ def _percent(rate: float, _position: int) -> str:
     return f"{100 * rate:g}%"
 
 
-def _points(
-    results: Results, conditions: Sequence[Labels], measure: str
-) -> tuple[list[float], list[float]]:
-    """Means, and twice their standard errors."""
-    spreads = [getattr(results[labels], measure) for labels in conditions]
-    return [spread.mean for spread in spreads], [2 * spread.standard_error for spread in spreads]
+def _bars(points: pd.DataFrame, sd: str) -> pd.Series:
+    return 2 * points[sd] / points.trials**0.5

@@ -76,20 +76,6 @@ def check_version(folder: Path) -> None:
         )
 
 
-def check_rows(folder: Path, manifest: Manifest) -> None:
-    """Refuse a file of trials that has lost rows since the manifest counted them."""
-    for name in (TRIALS, TREE_TRIALS):
-        if promised := manifest.get("rows", {}).get(name):
-            found = 0
-            with suppress(FileNotFoundError), (folder / name).open("rb") as file:
-                found = sum(1 for _ in file) - 1
-            if found < promised:
-                raise InputError(
-                    f"{folder / name} holds {max(found, 0)} of its {promised} rows; "
-                    "repeat the run with the same output= to rewrite it"
-                )
-
-
 @contextmanager
 def lock(folder: Path) -> Iterator[None]:
     """Be the only writer. The system frees the lock however the process ends."""

@@ -1,130 +1,87 @@
 """Which of our trials answer to a published figure, and how close they must come."""
 
-import math
-from collections.abc import Iterable
-from typing import NamedTuple
+import numpy as np
+import pandas as pd
 
-from wla.papers.bax_callejas.published import MARGINS, MISPRINTS, TRIALS, Entry
-from wla.papers.comparison import (
-    DIFFERS,
-    OTHER_TIES,
-    TOO_FEW_TRIALS,
-    Comparison,
-    Objection,
-    Place,
-    judge,
+from wla.papers.bax_callejas.published import (
+    CONDITION,
+    COUNTS,
+    FREQUENCIES,
+    MARGINS,
+    MISPRINTS,
+    TRIALS,
 )
-from wla.papers.wording import trial_count
-from wla.study.results import Labels, Outcomes, Results, Spread
+from wla.papers.comparison import NOT_RUN, OTHER_TIES, PLACE, TOO_FEW_TRIALS, Objection, judge
+from wla.papers.wording import spreads
+from wla.study.results import Results
 
 
-class Match(NamedTuple):
-    """The trials that come closest to a published condition."""
-
-    labels: Labels
-    outcomes: Outcomes
-
-    @property
-    def objection(self) -> Objection | None:
-        ties, trials = self.labels.ties, self.outcomes.trials
-        if ties != "independent":
-            return Objection(OTHER_TIES, f"ties={ties}, where the paper has independent ties")
-        if trials < TRIALS:
-            return Objection(TOO_FEW_TRIALS, f"{trials} trials; the tolerance is for {TRIALS}")
-        return None
-
-    def measured(self, entry: Entry) -> Spread:
-        return self.outcomes.error if entry.is_error else self.outcomes.margin
+def published_for(summary: pd.DataFrame) -> pd.DataFrame:
+    """Each condition against every margin that the paper has for it, ties aside."""
+    runs = summary.query("classifier == '1nn' and options == ''").reset_index()
+    return _means(runs.merge(MARGINS[MARGINS.column != "Error"], on=CONDITION))
 
 
-def find(results: Results, wanted: Labels) -> Match | None:
-    """The run of a published condition, with the paper's ties and trials if we have it so.
-
-    Errors depend on neither filter nor ties, so the filter "error" matches any that leaves the
-    classifier as it is.
-    """
-    matches = []
-    for labels, outcomes in results.items():
-        if labels.setting != wanted.setting:
-            continue
-        if wanted.filter == "error":
-            if labels.filter not in ("holdout", "svm"):
-                matches.append(Match(labels._replace(ties=wanted.ties), outcomes))
-        elif _is(labels, wanted):
-            matches.append(Match(labels, outcomes))
-    return min(
-        matches,
-        key=lambda match: (match.objection is not None, abs(match.outcomes.trials - TRIALS)),
-        default=None,
+def with_runs(entries: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """Each entry beside the run of its condition: with the paper's ties and trials, if we can."""
+    runs = summary[summary.classifier == "1nn"].reset_index()
+    # Errors depend on neither ties nor filter, if that leaves the classifier as it is.
+    errors = runs[~runs["filter"].isin(["holdout", "svm"])].assign(
+        filter="error", partitions="", ties="independent"
     )
+    errors[["margin_mean", "margin_sd"]] = errors[["error_mean", "error_sd"]]
+    runs = pd.concat([runs[runs.options == ""], errors])
+    runs["unfit"] = (runs.ties != "independent") | (runs.trials < TRIALS)
+    runs["distance"] = (runs.trials - TRIALS).abs()
+    closest = runs.sort_values(["unfit", "distance"]).drop_duplicates(CONDITION)
+    return entries.merge(closest, how="left", on=CONDITION)
 
 
-def published_for(labels: Labels) -> list[tuple[Entry | None, Entry]]:
-    """Wherever the paper has a condition, ties aside: that row's error, if any, and its margin."""
-    return [
-        (row[0] if row[0].is_error else None, entry)
-        for rows in MARGINS.values()
-        for row in rows
-        for entry in row
-        if _is(labels, entry.labels)
-    ]
+def compare(results: Results) -> pd.DataFrame:
+    """Every figure of Tables 1 to 11 with its verdict, and with our entry for it as `text`."""
+    means = _means(with_runs(MARGINS, results.summary))
+    means["text"] = spreads(means, "margin").where(means.ours.notna(), NOT_RUN)
+    # Deviations are listed for the reader; no tolerance was set for them.
+    sds = _judge(means.assign(published=means.sd, ours=means.margin_sd, tolerance=np.nan), "sd")
+
+    counts = _counted(COUNTS, results, ["errors", "bound"], TRIALS, "count")
+    counts["text"] = [f"{hits:.0f}" if hits > 0 else "" for hits in counts.hits]
+    shares = _counted(FREQUENCIES, results, ["margin"], 100, "percent")
+    shares["text"] = shares.ours.map("{:.1f}%".format).where(shares.ours.notna(), NOT_RUN)
+    return pd.concat([pd.concat([means, sds]).sort_index(kind="stable"), counts, shares])
 
 
-def _is(labels: Labels, published: Labels) -> bool:
-    return labels._replace(ties=published.ties, seed=published.seed) == published
-
-
-def compare_mean(entry: Entry, match: Match | None) -> Comparison:
-    """Four standard errors of a difference of two means, plus the paper's rounding.
+def _means(entries: pd.DataFrame) -> pd.DataFrame:
+    """Within four standard errors of a difference of two means, plus the paper's rounding.
 
     The cubes get a little more, since their points cannot be the paper's.
     """
-    tolerance = 4 * entry.sd * math.sqrt(2 / TRIALS) + 0.005
-    if entry.labels.dataset.startswith("cube_"):
-        tolerance += 0.01
-    ours = match.measured(entry).mean if match else None
-    place = (str(entry.table), entry.row, entry.column, "mean")
-    return compare(place, entry.mean, ours, tolerance, match)
+    cube = entries.dataset.isin(["cube_linear", "cube_xor"])
+    tolerance = 4 * entries.sd * np.sqrt(2 / TRIALS) + 0.005 + 0.01 * cube
+    return _judge(entries.assign(ours=entries.margin_mean, tolerance=tolerance), "mean")
 
 
-def compare_sd(entry: Entry, match: Match | None) -> Comparison:
-    """Deviations are listed for the reader; no tolerance was set for them."""
-    ours = match.measured(entry).sd if match else None
-    return compare((str(entry.table), entry.row, entry.column, "sd"), entry.sd, ours, None, match)
+def _counted(
+    entries: pd.DataFrame, results: Results, by: list[str], per: int, statistic: str
+) -> pd.DataFrame:
+    """Trials of each kind, `per` so many. The tolerance is that of two counts out of 1000."""
+    trials = results.trials
+    kinds = trials.assign(margin=(trials.bound - trials.errors).clip(lower=-1))
+    hits = kinds.groupby(["condition", *by]).size().reset_index(name="hits")
+    entries = with_runs(entries, results.summary).merge(hits, how="left")
+    ours, scale = entries.hits.fillna(0) * per / entries.trials, TRIALS / per
+    tolerance = (4 * np.sqrt((entries.published + ours) * scale) + 10) / scale
+    return _judge(entries.assign(ours=ours, tolerance=tolerance), statistic)
 
 
-def count_tolerance(a: float, b: float) -> float:
-    """For two counts out of 1000 trials."""
-    return 4 * math.sqrt(a + b) + 10
-
-
-def compare(
-    place: Place, published: float, ours: float | None, tolerance: float | None, match: Match | None
-) -> Comparison:
+def _judge(entries: pd.DataFrame, statistic: str) -> pd.DataFrame:
     """A misprint earns a note, and is otherwise held to the same tolerance as any figure."""
-    objection = match.objection if match else None
-    return judge(place, published, ours, tolerance, objection, MISPRINTS.get(place, ""))
-
-
-def remarks(comparisons: Iterable[Comparison]) -> list[str]:
-    """A sentence for each figure that differs or is misprinted."""
-    sentences = []
-    for c in comparisons:
-        misprint = MISPRINTS.get(c[:4])
-        if c.ours is not None and (misprint or c.verdict == DIFFERS):
-            causes = [f"outside the tolerance of {c.tolerance:.3g}"] if c.verdict == DIFFERS else []
-            causes += [f"the published figure is {misprint}"] if misprint else []
-            sentences.append(
-                f"Table {c.table}, {c.row}, {c.column}, {c.statistic}: ours is {c.ours:.3g} "
-                f"against {c.published:g}; {'; '.join(causes)}."
-            )
-    return sentences
-
-
-def as_run(matches: list[Match]) -> str:
-    """The ties and trials behind a table."""
-    if not matches:
-        return "not run"
-    ties = " and ".join(sorted({match.labels.ties for match in matches}))
-    seeds = "".join(f"seed={seed}, " for seed in sorted({m.labels.seed for m in matches}) if seed)
-    return f"ties={ties}, {seeds}{trial_count(match.outcomes.trials for match in matches)}"
+    entries = entries.assign(statistic=statistic)
+    misprints = [MISPRINTS.get(place, "") for place in entries[PLACE].itertuples(index=False)]
+    ties = entries.ties.map("ties={}, where the paper has independent ties".format)
+    trials = entries.trials.map(lambda n: f"{n:.0f} trials; the tolerance is for {TRIALS}")
+    return judge(
+        entries.assign(misprint=misprints, note=misprints),
+        Objection(entries.ties != "independent", OTHER_TIES, ties),
+        Objection(entries.trials < TRIALS, TOO_FEW_TRIALS, trials),
+    )

@@ -1,90 +1,75 @@
-"""What Bax and Callejas published, as printed."""
+"""What Bax and Callejas published, as frames with a row for each entry of a table.
+
+An entry has its place in comparison.csv, the `label` of its row and the `heading` of its column,
+the condition that it is about, its text as `printed`, and its value as `published`.
+"""
 
 import tomllib
-from collections import Counter
+from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from wla.study.results import Labels
+import pandas as pd
 
 CITATION = (
     'Eric Bax and Augusto Callejas, "An Error Bound Based on a Worst Likely Assignment", '
     "Journal of Machine Learning Research 9 (2008)"
 )
 TRIALS = 1000
-
-# By (table, row, column, statistic), as in comparison.csv.
+CONDITION = ["dataset", "t", "w", "delta", "filter", "partitions"]
+SAMPLED = {"filter": "sampled", "partitions": "1000"}
 MISPRINTS = {
     ("4", "delta=0.1", "Double", "sd"): "probably a misprint: the rows below it print 0.18",
     ("8", "delta=0.3", "failure", "percent"): "a misprint: the paper's Table 7 adds up to 13.7%",
 }
 
 _PAPER = tomllib.loads(Path(__file__).with_name("published.toml").read_text(encoding="utf-8"))
+_COUNTED = {"dataset": "cube_xor", "t": 100, "w": 10, **SAMPLED}
+_HEADINGS = {"failure": "< 0.0 (failure)", "0.0": "0.0 (exact)", "0.1": "+0.1", "0.2": "+0.2"}
 
 
-class Entry(NamedTuple):
-    """A mean and deviation of Tables 1 to 4 and 9 to 11: of the error, or of a filter's margin."""
-
-    table: int
-    varies: str
-    """The label that changes down the table."""
-    column: str
-    labels: Labels
-    printed: str
-
-    @property
-    def row(self) -> str:
-        return f"{self.varies}={getattr(self.labels, self.varies)}"
-
-    @property
-    def is_error(self) -> bool:
-        return self.column == "Error"
-
-    @property
-    def mean(self) -> float:
-        return float(self.printed.split("±")[0])
-
-    @property
-    def sd(self) -> float:
-        return float(self.printed.split("±")[1])
+def _margins(number: str, table: dict[str, Any]) -> pd.DataFrame:
+    entries = []
+    for value, *texts in table["rows"]:
+        row = {"row": f"{table['varies']}={value}", "label": str(value), table["varies"]: value}
+        row["printed_error"] = texts[0] if table["columns"][0] == "Error" else ""
+        for column, printed in zip(table["columns"], texts, strict=True):
+            splits = column.replace(",", "") if column[0].isdigit() else ""
+            method = {"filter": "sampled" if splits else column.lower(), "partitions": splits}
+            mean, sd = map(float, printed.split("±"))
+            figures = {"printed": printed, "published": mean, "sd": sd}
+            entries.append(row | {"column": column, "heading": column} | method | figures)
+    return pd.DataFrame(entries).assign(table=number, varies=table["varies"], **table["setting"])
 
 
-def _margin_rows(number: int, table: dict[str, Any]) -> list[list[Entry]]:
-    def entry(value: float, column: str, printed: str) -> Entry:
-        digits = column.replace(",", "")
-        filter, partitions = (
-            ("sampled", int(digits)) if digits.isdigit() else (column.lower(), None)
+def _counts(number: str, table: dict[str, Any]) -> pd.DataFrame:
+    entries, counts = [], pd.DataFrame(table["rows"]).stack()
+    for errors, bound in product(range(11), repeat=2):
+        label, heading, count = str(errors / 10), str(bound / 10), counts.get((errors, bound), 0)
+        entries.append(
+            {"row": f"error={label}", "column": f"bound={heading}", "label": label}
+            | {"heading": heading, "errors": errors, "bound": bound}
+            | {"printed": str(count or ""), "published": count}
         )
-        setting = table["setting"] | {table["varies"]: value}
-        labels = Labels(**setting, filter=filter, partitions=partitions)
-        return Entry(number, table["varies"], column, labels, printed)
-
-    return [
-        [entry(value, *pair) for pair in zip(table["columns"], printed, strict=True)]
-        for value, *printed in table["rows"]
-    ]
+    return pd.DataFrame(entries).assign(table=number, delta=table["delta"], **_COUNTED)
 
 
-def counted(delta: float) -> Labels:
-    """The condition whose trials Tables 5 to 8 count."""
-    return Labels("cube_xor", 100, 10, delta, "sampled", 1000)
+MARGINS = pd.concat([_margins(*item) for item in _PAPER["margins"].items()], ignore_index=True)
+"""Tables 1 to 4 and 9 to 11: a mean margin and its `sd`. The filter "error" is the error."""
 
+COUNTS = pd.concat([_counts(*item) for item in _PAPER["counts"].items()], ignore_index=True)
+"""Tables 5 to 7: the trials with so many `errors` and that `bound`."""
 
-MARGINS = {int(n): _margin_rows(int(n), table) for n, table in _PAPER["margins"].items()}
-"""Tables 1 to 4 and 9 to 11, row by row."""
-
-COUNTS: dict[int, tuple[float, Counter[tuple[int, int]]]] = {
-    int(number): (
-        table["delta"],
-        +Counter({(e, b): n for e, row in enumerate(table["rows"]) for b, n in enumerate(row)}),
-    )
-    for number, table in _PAPER["counts"].items()
-}
-"""Tables 5 to 7: delta, and the trials by (errors, bound)."""
-
-FREQUENCIES: dict[float, list[float]] = {row[0]: row[1:] for row in _PAPER["frequencies"]["rows"]}
-"""Table 8: by delta, the percentage of trials with a margin below 0, of 0, of 0.1 and of 0.2."""
+FREQUENCIES = pd.DataFrame(
+    {"row": f"delta={delta}", "column": column, "label": str(delta), "heading": _HEADINGS[column]}
+    | {"delta": delta, "margin": margin, "printed": f"{percent:.1f}%", "published": percent}
+    for delta, *percents in _PAPER["frequencies"]["rows"]
+    for margin, (column, percent) in enumerate(zip(_HEADINGS, percents, strict=True), -1)
+).assign(table="8", **_COUNTED)
+"""Table 8: the percentage of trials with that `margin`, where -1 stands for any failure."""
 
 VC_DELTA: float = _PAPER["vc"]["delta"]
-VC_ROWS: list[tuple[int, int, str]] = [tuple(row) for row in _PAPER["vc"]["rows"]]
+VC = pd.DataFrame(_PAPER["vc"]["rows"], columns=["table", "inputs", "printed"]).astype(
+    {"table": str}
+)
 """Section 8.1.5: the table whose data is meant, its number of inputs, and the VC bound."""

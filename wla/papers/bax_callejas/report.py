@@ -1,20 +1,30 @@
 """Bax and Callejas's tables from our trials, each beside the published one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from wla.papers.bax_callejas import counts, figures, margins, vc
-from wla.papers.bax_callejas.matching import remarks
-from wla.papers.bax_callejas.published import CITATION, COUNTS, MARGINS, TRIALS
+import pandas as pd
+
+from wla.papers.bax_callejas import figures, vc
+from wla.papers.bax_callejas.matching import compare, published_for
+from wla.papers.bax_callejas.published import CITATION, TRIALS
+from wla.papers.bax_callejas.tables import remarks, side_by_side
 from wla.papers.chapter import Chapter
 from wla.papers.comparison import verdicts
 from wla.render.document import Section
 from wla.render.table import wrapped
-from wla.study.manifest import Manifest
-from wla.study.results import Results, read_results
+from wla.study.results import Results
 
 TABLES = [*map(str, range(1, 12)), "vc"]
-_DRAWN = {figures.error_against_bound: (5, 6, 7), figures.margin_against_w: (9, 10, 11)}
+_DRAWN = {figures.error_against_bound: ["5", "6", "7"], figures.margin_against_w: ["9", "10", "11"]}
+_KINDS = {
+    "margins": "statistic == 'mean' and column != 'Error'",
+    "mean errors": "statistic == 'mean' and column == 'Error'",
+    "counts": "statistic == 'count'",
+    "frequencies": "statistic == 'percent'",
+    "VC bounds": "table == 'vc'",
+}
 
 _INTRODUCTION = f"""\
 {CITATION}. Each of our tables stands beside the published one, and the least mean of a row is in \
@@ -31,49 +41,36 @@ def asked_for(experiments: Sequence[str]) -> list[str]:
     return [name for name in TABLES if name in {e.removeprefix("table") for e in experiments}]
 
 
-def report(results: Results, tables: Sequence[str], folder: Path, manifest: Manifest) -> Chapter:
-    results = _evenly(results, folder, manifest)
-    chapters = {name: _table(name, results, folder) for name in tables}
-    comparisons = [
-        comparison for chapter in chapters.values() for comparison in chapter.comparisons
-    ]
-
-    means = [c for c in comparisons if c.statistic == "mean"]
-    kinds = {
-        "margins": [c for c in means if c.column != "Error"],
-        "mean errors": [c for c in means if c.column == "Error"],
-        "counts": [c for c in comparisons if c.statistic == "count"],
-        "frequencies": [c for c in comparisons if c.statistic == "percent"],
-        "VC bounds": [c for c in comparisons if c.table == "vc"],
+def report(results: Results, tables: Sequence[str], folder: Path) -> Chapter:
+    results = _evenly(results)
+    by_table = compare(results).groupby("table")
+    chapters = {
+        name: vc.report(results.summary, folder)
+        if name == "vc"
+        else side_by_side(by_table.get_group(name), folder)
+        for name in tables
     }
-    scores = [verdicts(found, noun) for noun, found in kinds.items() if found]
+    compared = pd.concat([chapter.comparisons for chapter in chapters.values()], ignore_index=True)
+    kinds = {noun: compared.query(kind) for noun, kind in _KINDS.items()}
+    scores = [verdicts(found, noun) for noun, found in kinds.items() if len(found)]
     headline = "Against Bax and Callejas: " + " ".join(scores)
 
-    for draw, numbers in _DRAWN.items():
-        if present := [number for number in numbers if str(number) in chapters]:
-            chapters[str(present[-1])].sections[0].figures.extend(draw(results, present, folder))
-    overview = figures.ours_against_published(comparisons, folder)
+    for draw, names in _DRAWN.items():
+        if (entries := compared[compared.table.isin(names)]).ours.notna().any():
+            chapters[entries.table.iloc[-1]].sections[0].figures.append(draw(entries, folder))
+    means = compared.query("statistic == 'mean'").dropna(subset="ours")
+    overview = [figures.ours_against_published(means, folder)] if len(means) else []
     sections = [Section("Bax and Callejas", f"{headline}\n\n{_INTRODUCTION}", [], overview)]
     sections += [section for chapter in chapters.values() for section in chapter.sections]
-    ending = "\n".join([wrapped(text) for text in (headline, *remarks(comparisons))])
+    ending = "\n".join([wrapped(text) for text in (headline, *remarks(compared))])
     terminal = "\n\n".join([*(chapter.terminal for chapter in chapters.values()), ending])
-    return Chapter(sections, terminal, comparisons, headline)
+    shown = compared.condition[compared.column != "Error"].dropna()
+    return Chapter(sections, terminal, compared, headline, shown)
 
 
-def _table(name: str, results: Results, folder: Path) -> Chapter:
-    if name == "vc":
-        return vc.report(results, folder)
-    number = int(name)
-    if number in MARGINS:
-        return margins.report(number, results, folder)
-    if number in COUNTS:
-        return counts.joint(number, results, folder)
-    return counts.frequencies(results, folder)
-
-
-def _evenly(results: Results, folder: Path, manifest: Manifest) -> Results:
+def _evenly(results: Results) -> Results:
     """Without the extra trials that another study added, so that no table depends on it."""
-    published = {entry.labels for rows in MARGINS.values() for row in rows for entry in row}
-    sizes = [results[labels].trials for labels in published & results.keys()]
-    common = max(min(sizes, default=0), TRIALS)
-    return read_results(folder, manifest, common) if max(sizes, default=0) > common else results
+    sizes = published_for(results.summary).query("ties == 'independent' and seed == ''").trials
+    if sizes.nunique() < 2:
+        return results
+    return replace(results, trials=results.trials[results.trials.trial < max(sizes.min(), TRIALS)])

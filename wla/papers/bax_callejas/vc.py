@@ -3,14 +3,16 @@
 import math
 from pathlib import Path
 
-from wla.papers.bax_callejas.matching import find
-from wla.papers.bax_callejas.published import MARGINS, VC_DELTA, VC_ROWS
+import numpy as np
+import pandas as pd
+
+from wla.papers.bax_callejas.matching import with_runs
+from wla.papers.bax_callejas.published import MARGINS, SAMPLED, VC, VC_DELTA
 from wla.papers.chapter import Chapter
 from wla.papers.comparison import NOT_RUN, judge, verdicts
 from wla.papers.wording import DATA_TITLES
 from wla.render.document import Section
 from wla.render.table import Table
-from wla.study.results import Results
 
 _EXPLANATION = (
     "The VC bound is (2/t) · (d · log₂(2et/d) + log₂(2/δ)), for a linear classifier of VC "
@@ -19,29 +21,28 @@ _EXPLANATION = (
 )
 
 
-def vc_bound(t: int, dimension: int, delta: float) -> float:
-    return 2 / t * (dimension * math.log2(2 * math.e * t / dimension) + math.log2(2 / delta))
-
-
-def report(results: Results, folder: Path) -> Chapter:
-    rows, comparisons = [], []
-    for number, inputs, printed in VC_ROWS:
-        labels = MARGINS[number][0][0].labels._replace(delta=VC_DELTA)
-        dimension = inputs + 1
-        bound = vc_bound(labels.t, dimension, VC_DELTA)
-        rounding = 0.5 * 10 ** -len(printed.partition(".")[2])
-        place = ("vc", labels.dataset, "VC bound", "value")
-        comparisons.append(judge(place, float(printed), bound, rounding))
-        match = find(results, labels._replace(filter="sampled", partitions=1000))
-        likely = f"{match.outcomes.bound.mean:.3f}" if match else NOT_RUN
-        sizes = [DATA_TITLES[labels.dataset], str(labels.t), str(dimension)]
-        rows.append([*sizes, comparisons[-1].marked(f"{bound:.3f}"), printed, likely])
-    table = Table(
-        f"Bounds from the VC dimension and from the worst likely assignment, delta={VC_DELTA}.",
-        ["Data", "t", "d", "VC bound", "Published VC bound", "Our mean bound"],
-        rows,
+def report(summary: pd.DataFrame, folder: Path) -> Chapter:
+    sizes = MARGINS.groupby("table")[["dataset", "t", "w"]].first()
+    rows = with_runs(VC.join(sizes, on="table").assign(delta=VC_DELTA, **SAMPLED), summary)
+    t, d = rows.t, rows.inputs + 1
+    rows["ours"] = 2 / t * (d * np.log2(2 * math.e * t / d) + np.log2(2 / VC_DELTA))
+    rows["published"] = rows.printed.astype(float)
+    rows["tolerance"] = [0.5 * 10 ** -len(text.partition(".")[2]) for text in rows.printed]
+    place = {"table": "vc", "row": rows.dataset, "column": "VC bound", "statistic": "value"}
+    rows = judge(rows.assign(**place, note="", misprint=""))
+    columns = {
+        "Data": rows.dataset.map(DATA_TITLES),
+        "t": t,
+        "d": d,
+        "VC bound": rows.ours.map("{:.3f}".format) + rows.mark,
+        "Published VC bound": rows.printed,
+        "Our mean bound": rows.bound_mean.map("{:.3f}".format).where(rows.trials > 0, NOT_RUN),
+    }
+    caption = (
+        f"Bounds from the VC dimension and from the worst likely assignment, delta={VC_DELTA}."
     )
+    table = Table.of(caption, pd.DataFrame(columns))
     table.save(folder, "vc")
-    verdict = verdicts(comparisons, "VC bounds")
+    verdict = verdicts(rows, "VC bounds")
     section = Section("Section 8.1.5: The VC comparison", f"{_EXPLANATION}\n\n{verdict}", [table])
-    return Chapter([section], f"{table.terminal()}\n{verdict}", comparisons)
+    return Chapter([section], f"{table.terminal()}\n{verdict}", rows)

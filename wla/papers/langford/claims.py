@@ -44,7 +44,7 @@ def _fact(claim: str, evidence: str, true: bool) -> Claim:
 
 def _below(results: TreeRows, lower: str, higher: str) -> tuple[str, pd.Series]:
     finding = f"{TITLES[lower]} is below {TITLES[higher]}"
-    return finding, results.medians(lower) < results.medians(higher)
+    return finding, results.medians[lower] < results.medians[higher]
 
 
 def _orderings(results: TreeRows) -> Iterator[Claim]:
@@ -53,10 +53,10 @@ def _orderings(results: TreeRows) -> Iterator[Claim]:
     finding, shell_wins = _below(results, "shell", "micro_hoeffding")
     yield _tendency("Shell is tighter than Microchoice", finding, shell_wins)
     yield _tendency("... given the same binomial tails", *_below(results, "shell", "micro"))
-    close = (results.medians("shell") - results.medians("holdout")).abs() <= MUCH
+    close = (results.medians["shell"] - results.medians["holdout"]).abs() <= MUCH
     yield _tendency("Shell is about as tight as Holdout", "they do not differ much", close)
-    three = ("simple_hoeffding", "micro_hoeffding", "shell")
-    best = pd.DataFrame({TITLES[b]: results.medians(b) for b in three}).idxmin(axis=1)
+    three = ["simple_hoeffding", "micro_hoeffding", "shell"]
+    best = results.medians[three].idxmin(axis=1).map(TITLES)
     wins = ", ".join(f"{title} on {count}" for title, count in best.value_counts().items())
     yield _fact("No training bound is always best", f"the least is {wins}", best.nunique() > 1)
 
@@ -79,7 +79,7 @@ def _combined(results: TreeRows) -> Iterator[Claim]:
     for lower, higher in (("holdout+micro", "holdout"), ("holdout+shell", "holdout+micro")):
         claim = f"{TITLES[lower]} is tighter than {TITLES[higher]}"
         yield _tendency(claim, *_below(results, lower, higher))
-    gain = results.medians("holdout") - results.medians("holdout+micro")
+    gain = results.medians["holdout"] - results.medians["holdout+micro"]
     small, large = gain[results.sizes < 100].mean(), gain[results.sizes >= 100].mean()
     yield _fact(
         "Combining helps most where test rows are few",
@@ -87,14 +87,14 @@ def _combined(results: TreeRows) -> Iterator[Claim]:
         small > max(0, large),
     )
     if "shroom" in results.sizes:
-        alone = results.medians("holdout")["shroom"]
-        combined = min(results.medians(f"holdout+{bound}")["shroom"] for bound in _TRAINING)
+        alone = results.medians["holdout"]["shroom"]
+        combined = min(results.medians[f"holdout+{bound}"]["shroom"] for bound in _TRAINING)
         yield _fact(
             "Combining improves on Holdout for shroom",
             f"{rate(combined)} against {rate(alone)}",
             combined < alone,
         )
-    medians = pd.DataFrame({bound: results.medians(bound) for bound in TITLES})
+    medians = results.medians[list(TITLES)]
     regret = medians.sub(medians.min(axis=1), axis=0).max().sort_values()
     worst = ", ".join(f"{TITLES[bound]} {excess:.3f}" for bound, excess in regret[:2].items())
     yield _fact(

@@ -20,7 +20,7 @@ _GET_SHUTTLE = (
 
 
 @dataclass(frozen=True)
-class Source:
+class TreeData:
     """A data set on its way to a worker, which needs the rows only if they are not bundled."""
 
     name: str
@@ -28,10 +28,10 @@ class Source:
     rows: list[list[str]] | None = field(default=None, compare=False)
 
 
-def find(name: str, data_dir: Path | str | None) -> Source:
+def find(name: str, data_dir: Path | str | None) -> TreeData:
     """Shuttle is read from `data_dir` or, only if there is none, downloaded."""
     if name != "shuttle":
-        return Source(name, bundled.checksum(name))
+        return TreeData(name, bundled.checksum(name))
     try:
         return _shuttle(Path(data_dir, "shuttle.csv") if data_dir else uci.fetch(_SHUTTLE_ID))
     except InputError as error:
@@ -39,13 +39,13 @@ def find(name: str, data_dir: Path | str | None) -> Source:
 
 
 @lru_cache(maxsize=1)
-def attributes(source: Source) -> list[Attribute]:
+def attributes(source: TreeData) -> list[Attribute]:
     """With the label last. The schema of the whole file stands in for the set's documentation."""
     rows = source.rows or bundled.lines(source.name)[1:]
     return [Attribute.observed(source.name, texts) for texts in zip(*rows, strict=True)]
 
 
-def _shuttle(path: Path) -> Source:
+def _shuttle(path: Path) -> TreeData:
     try:
         content = path.read_bytes()
         rows = [row for row in csv.reader(io.StringIO(content.decode(), newline="")) if row][1:]
@@ -56,4 +56,4 @@ def _shuttle(path: Path) -> Source:
             f"{path.name} is not a header and {_SHUTTLE_ROWS} rows of {_SHUTTLE_COLUMNS} values"
         )
     stripped = [[text.strip() for text in row] for row in rows]
-    return Source("shuttle", hashlib.sha256(content).hexdigest(), stripped)
+    return TreeData("shuttle", hashlib.sha256(content).hexdigest(), stripped)

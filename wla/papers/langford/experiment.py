@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from wla.errors import InputError, check_count, check_fraction
 from wla.papers.langford import datasets
-from wla.papers.langford.datasets import Source
-from wla.papers.langford.trials import Row, on_a_split, on_all_rows
+from wla.papers.langford.datasets import TreeData
+from wla.papers.langford.trials import TreeRow, on_a_split, on_all_rows
 from wla.papers.langford.variants import STANDARD, VARIANTS, Variant
 from wla.study import store
 from wla.study.blocks import Block, Failures, Outcomes
@@ -27,7 +27,7 @@ BLOCK_SIZE = 12
 
 
 class TreeCondition(NamedTuple):
-    source: Source
+    source: TreeData
     variant: Variant
 
     @property
@@ -69,7 +69,7 @@ class Trees:
     data_dir: Path | str | None
 
     file = store.TREE_TRIALS
-    header = ("dataset", "delta", *Row._fields)
+    header = ("dataset", "delta", *TreeRow._fields)
 
     def __post_init__(self) -> None:
         check_fraction("delta", self.delta)
@@ -107,7 +107,7 @@ class Trees:
                     yield store.as_csv(condition.source.name, self.delta, *row) + "\n"
 
     @cached_property
-    def _found(self) -> tuple[list[Source], dict[str, str]]:
+    def _found(self) -> tuple[list[TreeData], dict[str, str]]:
         sources, missing = [], {}
         for name in DATASETS:
             try:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,14 @@ from matplotlib.patches import Patch
 from wla.papers.langford import published
 from wla.papers.langford.results import TESTED, TITLES, TreeRows
 from wla.papers.palette import BLUE, GREY, SKY, look_of
-from wla.render.style import INK, PAGE, Margins, add_legend, new_figure, save, styled
+from wla.render.style import INK, PAGE, Margins, add_legend, new_figure, save
 from wla.stats.binomial import log_cdf, lower_limit, upper_limit
 from wla.trees.combining import threshold
 
 # A combined bound has the colour of its training bound.
 _COLOURS = {"simple": GREY, "micro": "#4477AA", "shell": "#66CCEE"}
 _COLOURS |= {f"holdout+{bound}": _COLOURS[bound] for bound in ("micro", "shell")}
-_COLOURS["holdout"] = look_of("holdout").colour
-_OFFSETS, _BAR = (-0.27, 0, 0.27), 0.25
+_COLOURS["holdout"] = look_of("holdout").color
 # The regions are drawn for two binomial counts, the second standing in for the training set.
 TEST_ROWS, TRAIN_ROWS, TRUE_RATE = 40, 60, 0.3
 _REGION_TITLES = {
@@ -32,6 +32,7 @@ _REGION_TITLES = {
     "product": "The product of the two levels is small",
     "pooled": "Two test sets: the total of errors is small",
 }
+_SAMPLED: dict[str, Any] = {"edgecolor": INK, "linestyle": "--"}
 _PUBLISHED: dict[str, Any] = {
     "marker": "D", "mew": 0.7, "color": INK, "mfc": "white", "linestyle": "",
 }  # fmt: skip
@@ -52,7 +53,6 @@ def rejection_region(region: str, delta: float) -> tuple[np.ndarray, np.ndarray]
     return merge.outer(train, test) <= threshold(region, delta), chances
 
 
-@styled()
 def region_figures(delta: float, folder: Path) -> list[Path]:
     paths = []
     for region, title in _REGION_TITLES.items():
@@ -75,7 +75,6 @@ def region_figures(delta: float, folder: Path) -> list[Path]:
     return paths
 
 
-@styled()
 def sizes_figure(results: TreeRows, folder: Path) -> Path:
     """Dots, since the length of a bar means nothing on a logarithmic scale."""
     figure, axes = new_figure(size=(5, 3.3))
@@ -96,7 +95,6 @@ def sizes_figure(results: TreeRows, folder: Path) -> Path:
     return save(figure, folder, "trees_sizes")
 
 
-@styled()
 def holdout_figure(results: TreeRows, folder: Path) -> Path:
     log_delta, colour = math.log(results.delta), _COLOURS["holdout"]
     splits = results.select("holdout").groupby("dataset")
@@ -120,62 +118,44 @@ def holdout_figure(results: TreeRows, folder: Path) -> Path:
     return _by_dataset(results, draw, keys, title, folder, "trees_holdout")
 
 
-@styled()
 def training_figure(results: TreeRows, folder: Path) -> Path:
-    bounds = ("simple", "micro", "shell")
-
-    def draw(axes: Axes, names: pd.Index) -> None:
-        for offset, bound in zip(_OFFSETS, bounds, strict=True):
-            _bars(axes, offset, results, names, bound, _COLOURS[bound])
-            if bound != "shell":
-                _bars(axes, offset, results, names, f"{bound}_hoeffding", _COLOURS[bound], 0.35)
-
-    keys = [
-        *(Patch(color=_COLOURS[bound], label=TITLES[bound]) for bound in bounds),
-        Patch(facecolor=GREY, alpha=0.35, label="pale: Hoeffding form"),
-        _sampled_key(),
-    ]
     title = f"Training-set bounds on all rows, δ = {results.delta:g}"
-    return _by_dataset(results, draw, keys, title, folder, "trees_training")
+    key = Patch(facecolor=GREY, alpha=0.35, label="pale: Hoeffding form")
+    return _bars(results, ["simple", "micro", "shell"], key, title, folder, "trees_training")
 
 
-@styled()
 def combined_figure(results: TreeRows, folder: Path) -> Path:
-    def draw(axes: Axes, names: pd.Index) -> None:
-        for offset, bound in zip(_OFFSETS, TESTED, strict=True):
-            _bars(axes, offset, results, names, bound, _COLOURS[bound])
-
-    keys = [
-        *(Patch(color=_COLOURS[bound], label=TITLES[bound]) for bound in TESTED),
-        _range_key(results, "range over"),
-        _sampled_key(),
-    ]
     title = f"Holdout and combined bounds, medians, δ = {results.delta:g}"
-    return _by_dataset(results, draw, keys, title, folder, "trees_combined")
+    key = _range_key(results, "range over")
+    return _bars(results, TESTED, key, title, folder, "trees_combined")
 
 
 def _bars(
-    axes: Axes,
-    offset: float,
-    results: TreeRows,
-    names: pd.Index,
-    bound: str,
-    colour: str,
-    alpha: float = 1,
-) -> None:
-    x = np.arange(len(names)) + offset
-    bars = axes.bar(x, results.medians(bound)[names], _BAR, color=colour, alpha=alpha)
-    for bar, name in zip(bars, names, strict=True):
-        if results.is_sampled(name, bound):
-            bar.set(edgecolor=INK, linestyle="--", linewidth=0.8)
-    _mark(axes, x, results, names, bound)
+    results: TreeRows, bounds: Sequence[str], key: Any, title: str, folder: Path, name: str
+) -> Path:
+    """Three bounds side by side, each with its Hoeffding form if it has one."""
+
+    def draw(axes: Axes, names: pd.Index) -> None:
+        medians, sampled = results.medians.loc[names], results.by_bound("sampled").loc[names]
+        for offset, bound in zip((-0.27, 0, 0.27), bounds, strict=True):
+            x = np.arange(len(names)) + offset
+            for form in medians.filter([bound, f"{bound}_hoeffding"]):
+                alpha = 1 if form == bound else 0.35
+                bars = axes.bar(x, medians[form], 0.25, color=_COLOURS[bound], alpha=alpha)
+                for bar in compress(bars, sampled[form]):
+                    bar.set(linewidth=0.8, **_SAMPLED)
+                _mark(axes, x, results, names, form)
+
+    keys = [Patch(color=_COLOURS[bound], label=TITLES[bound]) for bound in bounds]
+    keys += [key, Patch(facecolor="white", label="sampled Shell", **_SAMPLED)]
+    return _by_dataset(results, draw, keys, title, folder, name)
 
 
 def _mark(axes: Axes, x: np.ndarray, results: TreeRows, names: pd.Index, bound: str) -> None:
     """Our range over the splits, and the published figure."""
-    spreads = [results.summary(name, bound) for name in names]
-    axes.vlines(x, [s.low for s in spreads], [s.high for s in spreads], color=INK, linewidth=0.8)
-    printed = [published.to_draw(results, name, bound) for name in names]
+    low, high = (results.by_bound(end)[bound][names] for end in ("low", "high"))
+    axes.vlines(x, low, high, color=INK, linewidth=0.8)
+    printed = published.to_draw(results)[bound][names]
     size = 0.7 * rcParams["lines.markersize"]
     axes.plot(x, printed, ms=size, clip_on=False, in_layout=False, zorder=3, **_PUBLISHED)
 
@@ -183,10 +163,6 @@ def _mark(axes: Axes, x: np.ndarray, results: TreeRows, names: pd.Index, bound: 
 def _range_key(results: TreeRows, words: str) -> Line2D:
     label = f"{words} {results.splits} splits"
     return Line2D([], [], color=INK, marker="|", markersize=9, linestyle="", label=label)
-
-
-def _sampled_key() -> Patch:
-    return Patch(facecolor="white", edgecolor=INK, linestyle="--", label="sampled Shell")
 
 
 def _by_dataset(

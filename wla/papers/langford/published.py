@@ -7,11 +7,11 @@ digit. Do our trees resemble his? That cannot, since he did not say how he grew 
 import math
 from bisect import bisect_left
 from pathlib import Path
-from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from wla.papers.comparison import NOT_JUDGED, TOO_FEW_SPLITS, Comparison, Objection, judge
+from wla.papers.comparison import NOT_JUDGED, TOO_FEW_SPLITS, Objection, judge
 from wla.papers.langford.results import TESTED, TreeRows, rate
 from wla.stats.binomial import upper_limit
 
@@ -25,23 +25,23 @@ NEAR = 0.05  # A convention and no test, since his trees are not ours.
 COLUMNS = {"simple_hoeffding": "simple", "micro_hoeffding": "micro", "shell": "shell"} | {
     bound: bound for bound in TESTED
 }
+BOUNDS = PUBLISHED[list(COLUMNS.values())].set_axis(pd.Index(COLUMNS, name="bound"), axis=1).stack()
 _MISPRINT = ("lung", "shell")
 
 
-class Holdout(NamedTuple):
-    """The test result that comes closest to explaining a published Holdout bound."""
+def his_holdouts() -> pd.DataFrame:
+    """By data set, the test result that comes closest to explaining his Holdout bound.
 
-    errors: int
-    rows: int
-    comparison: Comparison
-    luck: float
-    """The share of figures near his that some number of errors would match as well."""
+    `luck` is the share of figures near his that some number of errors would match as well.
+    """
+    sets = PUBLISHED.sort_values("examples")
+    found = pd.DataFrame(map(_explain, sets.examples, sets.holdout), sets.index)
+    place = {"table": "trees_calculation", "column": "holdout", "statistic": "upper_bound"}
+    return judge(found.assign(**place, row=sets.index, published=sets.holdout))
 
 
-def his_holdout(dataset: str) -> Holdout:
-    """He held out a fifth of the rows, rounded down."""
-    rows = int(PUBLISHED.loc[dataset, "examples"]) // 5
-    printed = float(PUBLISHED.loc[dataset, "holdout"])
+def _explain(examples: int, printed: float) -> dict[str, object]:
+    rows = examples // 5  # He held out a fifth, rounded down.
 
     def bound(errors: int) -> float:
         return upper_limit(rows, errors, math.log(DELTA))
@@ -49,52 +49,51 @@ def his_holdout(dataset: str) -> Holdout:
     above = max(bisect_left(range(rows), printed, key=bound), 1)
     errors = min(above - 1, above, key=lambda errors: abs(bound(errors) - printed))
     rounding = 0.00005 if printed < 0.01 else 0.0005
-    place = ("trees_calculation", dataset, "holdout", "upper_bound")
-    comparison = judge(place, printed, bound(errors), rounding, note=f"{errors} errors in {rows}")
     luck = min(1, 2 * rounding / (bound(above) - bound(above - 1)))
-    return Holdout(errors, rows, comparison, luck)
+    comparison = {
+        "ours": bound(errors),
+        "tolerance": rounding,
+        "note": f"{errors} errors in {rows}",
+    }
+    return comparison | {"rows": rows, "errors": errors, "luck": luck}
 
 
-def compare_bound(
-    results: TreeRows, dataset: str, bound: str, variant: str = "standard"
-) -> Comparison:
-    """Our tree resembles his if the bounds are within `NEAR`, and within a factor of two."""
-    printed = float(PUBLISHED.loc[dataset, COLUMNS[bound]])
-    place = ("trees", dataset, COLUMNS[bound], "upper_bound")
-    if dataset not in results.sizes:
-        return judge(place, printed, None, None)
-    ours = results.summary(dataset, bound, variant)
-    if bound in TESTED:
-        note = f"median of {ours.n} splits, {rate(ours.low)} to {rate(ours.high)}"
-    elif bound == "shell":
-        note = "sampled" * results.is_sampled(dataset, bound, variant)
-    else:
-        note = "Hoeffding form"
-    tolerance = min(NEAR, max(ours.median, printed) / 2)
-    return judge(place, printed, ours.median, tolerance, _objection(results, dataset, bound), note)
+def compare_bounds(results: TreeRows, variant: str = "standard") -> pd.DataFrame:
+    """By data set and bound. Ours resembles his if within `NEAR`, and within a factor of two."""
+    found = BOUNDS.to_frame("published").join(results.summary.loc[variant])
+    dataset, bound = (found.index.get_level_values(name) for name in ("dataset", "bound"))
+    found = found.assign(table="trees", row=dataset, column=bound.map(COLUMNS), ours=found.value)
+    found["statistic"] = "upper_bound"
+    found["tolerance"] = np.minimum(NEAR, np.maximum(found.ours, found.published) / 2)
+    found["note"] = found.apply(_note, axis=1)
+    other_delta = f"delta={results.delta:g}, where the paper has {DELTA}"
+    misprint = "a misprint: no bound can be so far below the tree's error"
+    too_few = bound.isin(TESTED) & (results.splits < FULL_SPLITS)
+    return judge(
+        found,
+        Objection(results.delta != DELTA, NOT_JUDGED, other_delta),
+        Objection(found.index.isin([_MISPRINT]), NOT_JUDGED, misprint),
+        Objection(too_few, TOO_FEW_SPLITS, f"the tolerance is for {FULL_SPLITS} splits"),
+    )
 
 
-def _objection(results: TreeRows, dataset: str, bound: str) -> Objection | None:
-    if results.delta != DELTA:
-        return Objection(NOT_JUDGED, f"delta={results.delta:g}, where the paper has {DELTA}")
-    if (dataset, bound) == _MISPRINT:
-        return Objection(NOT_JUDGED, "a misprint: no bound can be so far below the tree's error")
-    if bound in TESTED and results.splits < FULL_SPLITS:
-        return Objection(TOO_FEW_SPLITS, f"the tolerance is for {FULL_SPLITS} splits")
-    return None
+def _note(figure: pd.Series) -> str:
+    if pd.isna(figure.ours):
+        return ""
+    if figure.column in TESTED:
+        return f"median of {figure.n:.0f} splits, {rate(figure.low)} to {rate(figure.high)}"
+    return "sampled" if figure.sampled else "" if figure.column == "shell" else "Hoeffding form"
 
 
-def compare_size(results: TreeRows, dataset: str) -> Comparison:
-    ours = int(results.sizes[dataset]) if dataset in results.sizes else None
-    printed = int(PUBLISHED.loc[dataset, "examples"])
-    return judge(("trees", dataset, "examples", "count"), printed, ours, 0)
+def compare_sizes(results: TreeRows) -> pd.DataFrame:
+    sizes = PUBLISHED.assign(published=PUBLISHED.examples, ours=results.sizes, tolerance=0, note="")
+    return judge(sizes.assign(table="trees", row=sizes.index, column="examples", statistic="count"))
 
 
-def to_draw(results: TreeRows, dataset: str, bound: str) -> float:
-    """The figure to draw beside ours; NaN if none answers the same question."""
-    if results.delta != DELTA or bound not in COLUMNS or (dataset, bound) == _MISPRINT:
-        return math.nan
-    return float(PUBLISHED.loc[dataset, COLUMNS[bound]])
+def to_draw(results: TreeRows) -> pd.DataFrame:
+    """The figures to draw beside our medians; NaN where none answers the same question."""
+    his = BOUNDS.drop(_MISPRINT).unstack() if results.delta == DELTA else pd.DataFrame()
+    return his.reindex_like(results.medians)
 
 
 def free_combinations(results: TreeRows) -> list[str]:

@@ -1,39 +1,36 @@
 """The chapter on Langford's decision-tree experiment."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from wla.papers.chapter import Chapter
-from wla.papers.comparison import AGREES, DIFFERS, Comparison, verdicts
+from wla.papers.comparison import AGREES, DIFFERS, verdicts
 from wla.papers.langford import figures, published
-from wla.papers.langford.claims import RULES, Claim, claims
-from wla.papers.langford.published import COLUMNS, PUBLISHED, Holdout, compare_bound
+from wla.papers.langford.claims import RULES, claims
 from wla.papers.langford.results import TESTED, TITLES, TreeRows, rate
 from wla.papers.wording import several
 from wla.render.document import Section
-from wla.render.table import Table, write_csv
-from wla.study.manifest import Manifest
+from wla.render.table import Table, write_frame
 
-_PROBED = ("micro_hoeffding", "shell", "holdout")
+_TRAINING = ["simple_hoeffding", "micro_hoeffding", "shell"]
+_PROBED = ["micro_hoeffding", "shell", "holdout"]
 
 
-def report(folder: Path, manifest: Manifest) -> Chapter:
+def report(results: TreeRows, missing: dict[str, str], folder: Path) -> Chapter:
     """Writes trees.csv and the figures."""
-    results = TreeRows.read(folder, manifest)
-    _write_summary(results, folder)
-    holdouts = {
-        name: published.his_holdout(name) for name in PUBLISHED.examples.sort_values().index
-    }
-    calculated = [holdout.comparison for holdout in holdouts.values()]
-    grown = [compare_bound(results, name, bound) for name in PUBLISHED.index for bound in COLUMNS]
-    sizes = [published.compare_size(results, name) for name in PUBLISHED.index]
+    order = pd.MultiIndex.from_product([results.rows.dataset.unique(), TITLES])
+    summary = results.summary.loc["standard"].loc[order, ["value", "low", "high"]]
+    write_frame(folder / "trees.csv", summary.reset_index(names=["dataset", "bound"]))
+
+    holdouts, grown = published.his_holdouts(), published.compare_bounds(results)
     headline = (
-        f"Against Langford, our calculation: {verdicts(calculated, 'holdout bounds')} "
+        f"Against Langford, our calculation: {verdicts(holdouts, 'holdout bounds')} "
         f"Our trees, which are not his: {verdicts(grown, 'bounds')}"
     )
-    overview = _overview(results, headline, manifest["missing"], folder)
+    overview = _overview(results, headline, missing, folder)
     claimed = Section(
-        "Trees: the paper's claims", RULES, [_table("", Claim._fields, claims(results))]
+        "Trees: the paper's claims", RULES, [Table.of("", pd.DataFrame(claims(results)))]
     )
     sections = [
         overview,
@@ -43,35 +40,22 @@ def report(folder: Path, manifest: Manifest) -> Chapter:
         _regions(results, folder),
         _variants(results),
     ]
-    terminal = f"{overview.terminal()}\n\n{claimed.terminal()}"
-    return Chapter(sections, terminal, [*calculated, *sizes, *grown], headline)
+    compared = pd.concat([holdouts, published.compare_sizes(results), grown], ignore_index=True)
+    return Chapter(sections, f"{overview.terminal()}\n\n{claimed.terminal()}", compared, headline)
 
 
-def _write_summary(results: TreeRows, folder: Path) -> None:
-    spreads = {
-        (name, bound): results.summary(name, bound)
-        for name in results.rows.dataset.unique()
-        for bound in TITLES
-    }
-    rows = ((*key, spread.median, spread.low, spread.high) for key, spread in spreads.items())
-    write_csv(folder / "trees.csv", ("dataset", "bound", "value", "low", "high"), rows)
+def _table(caption: str, rows: pd.DataFrame, corner: str = "data set") -> Table:
+    return Table.of(caption, rows.rename(columns=TITLES).reset_index(names=corner))
 
 
-def _table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    return Table(caption, header, [list(map(str, row)) for row in rows])
+def _beside_his(compared: pd.DataFrame) -> pd.DataFrame:
+    """Entries such as "0.442 (0.438-0.684) [0.438]", by data set and bound."""
 
+    def entry(bound: pd.Series) -> str:
+        reach = f" ({rate(bound.low)}-{rate(bound.high)})" if bound.n > 1 else ""
+        return f"{bound.text}{reach} [{rate(bound.published)}]{bound.mark}"
 
-def _median(results: TreeRows, name: str, bound: str, variant: str = "standard") -> str:
-    star = "*" * results.is_sampled(name, bound, variant)
-    return rate(results.summary(name, bound, variant).median) + star
-
-
-def _beside_his(results: TreeRows, name: str, bound: str, variant: str = "standard") -> str:
-    comparison = compare_bound(results, name, bound, variant)
-    ours = results.summary(name, bound, variant)
-    reach = f" ({rate(ours.low)}-{rate(ours.high)})" * (ours.n > 1)
-    text = f"{_median(results, name, bound, variant)}{reach} [{rate(comparison.published)}]"
-    return comparison.marked(text)
+    return compared.apply(entry, axis=1).unstack()
 
 
 def _overview(results: TreeRows, headline: str, missing: dict[str, str], folder: Path) -> Section:
@@ -82,34 +66,33 @@ def _overview(results: TreeRows, headline: str, missing: dict[str, str], folder:
         "independent rows; the least of several does not. A data set that lists a grid is no "
         "random sample, so its figures only compare the formulas.",
     ]
-    bounds = ("simple", "micro", "shell", *TESTED)
+    medians = results.by_bound("text")[["simple", "micro", "shell", *TESTED]]
     table = _table(
         f"Upper bounds on a decision tree's true error rate, δ = {results.delta:g} "
         "(medians over splits; * marks the sampled Shell bound)",
-        ("data set", "rows", *(TITLES[bound] for bound in bounds)),
-        (
-            (name, size, *(_median(results, name, bound) for bound in bounds))
-            for name, size in results.sizes.items()
-        ),
+        results.sizes.to_frame("rows").join(medians),
     )
     sizes = figures.sizes_figure(results, folder)
     return Section("Decision trees", "\n\n".join(paragraphs), [table], [sizes])
 
 
-def _calculation(results: TreeRows, holdouts: dict[str, Holdout]) -> Section:
-    table = _table(
-        "By luck: the share of figures near his that some number of errors would match as well",
-        ("data set", "test rows", "errors", "our formula", "published", "verdict", "by luck"),
-        (
-            (name, rows, errors, f"{c.ours:.5f}", rate(c.published), c.verdict, f"{luck:.0%}")
-            for name, (errors, rows, c, luck) in holdouts.items()
-        ),
+def _calculation(results: TreeRows, holdouts: pd.DataFrame) -> Section:
+    columns = {
+        "test rows": holdouts.rows,
+        "errors": holdouts.errors,
+        "our formula": holdouts.ours.map("{:.5f}".format),
+        "published": holdouts.published.map(rate),
+        "verdict": holdouts.verdict,
+        "by luck": holdouts.luck.map("{:.0%}".format),
+    }
+    caption = (
+        "By luck: the share of figures near his that some number of errors would match as well"
     )
     paragraphs = [
         "A Holdout bound depends only on the numbers of test rows and of errors. We take a fifth "
         "of the rows, rounded down, and look for a whole number of errors for which our formula "
         "gives his bound to the last digit printed. "
-        + verdicts((holdout.comparison for holdout in holdouts.values()), "holdout bounds")
+        + verdicts(holdouts, "holdout bounds")
         + " His other bounds depend on details of his trees that he did not publish."
     ]
     if free := published.free_combinations(results):
@@ -118,60 +101,44 @@ def _calculation(results: TreeRows, holdouts: dict[str, Holdout]) -> Section:
             f"Ours is above Holdout on each of {several(results.splits, 'split')}, because a valid "
             "combination spends part of δ on the training bound, even where that does not help."
         )
-    return Section(
-        "Trees: does our calculation give his figures?", "\n\n".join(paragraphs), [table]
-    )
+    title = "Trees: does our calculation give his figures?"
+    return Section(title, "\n\n".join(paragraphs), [_table(caption, pd.DataFrame(columns))])
 
 
 def _resemblance(
-    results: TreeRows, holdouts: dict[str, Holdout], grown: list[Comparison], folder: Path
+    results: TreeRows, holdouts: pd.DataFrame, grown: pd.DataFrame, folder: Path
 ) -> Section:
-    names, trees = results.sizes.index, results.select("micro")
-    tested = results.select("holdout")
-    errors = (
-        (tested.test_errors / tested.test_rows).groupby("dataset").agg(["median", "min", "max"])
-    )
-    errors["his"] = [holdouts[name].errors / holdouts[name].rows for name in errors.index]
-    within = errors.his.between(errors["min"], errors["max"])
-    training = [bound for bound in COLUMNS if bound not in TESTED]
+    names, tested = results.sizes.index, results.select("holdout")
+    rates = (tested.test_errors / tested.test_rows).groupby("dataset")
+    errors = rates.agg(**{"our median": "median", "our least": "min", "our greatest": "max"})
+    errors = errors.loc[names].assign(his=holdouts.errors / holdouts.rows)
+    within = errors.his.between(errors["our least"], errors["our greatest"])
+    trees, beside = results.select("micro").loc[names], _beside_his(grown).loc[names]
+    trees = trees.assign(errors=trees.train_errors, length=trees.length.map("{:.2f}".format))
     tables = [
-        _table(
-            "Error rates on the test rows",
-            ("data set", "our median", "our least", "our greatest", "his"),
-            errors.loc[names].map(rate).itertuples(),
-        ),
+        _table("Error rates on the test rows", errors.map(rate)),
         _table(
             "The tree grown on all rows: ours [published]; ! differs; * sampled",
-            ("data set", "nodes", "errors", "length", *(TITLES[bound] for bound in training)),
-            (
-                (
-                    *(name, trees.nodes[name], trees.train_errors[name]),
-                    f"{trees.length[name]:.2f}",
-                    *(_beside_his(results, name, bound) for bound in training),
-                )
-                for name in names
-            ),
+            trees[["nodes", "errors", "length"]].join(beside[_TRAINING]),
         ),
         _table(
             "The tree grown on 80% of the rows: our median (range) [published]",
-            ("data set", *(TITLES[bound] for bound in TESTED)),
-            ((name, *(_beside_his(results, name, bound) for bound in TESTED)) for name in names),
+            beside[list(TESTED)],
         ),
     ]
-    outside = ", ".join(name for name in names if not within[name])
-    gaps = {c: abs(c.ours - c.published) for c in grown if c.ours and c.verdict == DIFFERS}
-    widest = max(gaps, key=gaps.__getitem__, default=None)
+    outside = ", ".join(names[~within])
+    gaps = (grown.ours - grown.published).abs()[grown.verdict == DIFFERS]
+    widest = "".join(
+        f" The widest gap is {gap:.3f}, in {published.COLUMNS[bound]} on {name}."
+        for (name, bound), gap in gaps.nlargest(1).items()
+    )
     paragraphs = [
         "The paper does not specify its learner or its split, so we grow other trees. His test "
         f"error lies within the range of ours over {several(results.splits, 'split')} on "
         f"{within.sum()} of {len(within)} data sets{f' (not on {outside})' * bool(outside)}.",
         f"Here two bounds agree if they are within {published.NEAR} and within a factor of two. "
         f"That is a convention, and no test of either program. {verdicts(grown, 'bounds')}"
-        + (
-            f" The widest gap is {gaps[widest]:.3f}, in {widest.column} on {widest.row}."
-            if widest
-            else ""
-        ),
+        f"{widest}",
         "His Simple and Microchoice appear to use Hoeffding's inequality, so that form is "
         "compared; the binomial form is never looser.",
     ]
@@ -184,17 +151,8 @@ def _resemblance(
 
 def _regions(results: TreeRows, folder: Path) -> Section:
     regions = {"product": "standard", "both": "both", "either": "either"}
-    tables = [
-        _table(
-            f"{TITLES[bound]}, medians",
-            ("data set", *regions),
-            (
-                (name, *(_median(results, name, bound, variant) for variant in regions.values()))
-                for name in results.sizes.index
-            ),
-        )
-        for bound in TESTED[1:]
-    ]
+    medians = pd.concat({r: results.by_bound("text", v) for r, v in regions.items()}, axis=1)
+    tables = [_table(f"{TITLES[b]}, medians", medians.xs(b, axis=1, level=1)) for b in TESTED[1:]]
     text = (
         "A combined bound rules out an error rate if the outcome falls in a region whose "
         f"probability at that rate is at most {results.delta:g}. The product is the paper's choice "
@@ -208,22 +166,17 @@ def _variants(results: TreeRows) -> Section:
     """How far each other way of running a data set goes to reproduce the published figures."""
     # The variants that hold both a tree on all rows and trees on splits are whole experiments.
     whole = results.rows[results.rows.bound == "micro_hoeffding"]
+    compared = {
+        variant: published.compare_bounds(results, variant) for variant in set(whole.variant)
+    }
     tables, findings = [], []
     for name, variants in whole.groupby("dataset", sort=False).variant:
-        if len(variants) == 1:
-            continue
-        agreeing = {
-            variant: sum(
-                compare_bound(results, name, b, variant).verdict == AGREES for b in _PROBED
-            )
-            for variant in variants
-        }
-        rows = (
-            (variant, *(_beside_his(results, name, b, variant) for b in _PROBED), count)
-            for variant, count in agreeing.items()
-        )
-        tables.append(_table(name, ("variant", *(TITLES[b] for b in _PROBED), "agree"), rows))
-        findings.append(_finding(name, agreeing))
+        if len(variants) > 1:
+            probed = pd.concat({v: compared[v].loc[name].loc[_PROBED] for v in variants})
+            agreeing = (probed.verdict == AGREES).groupby(level=0, sort=False).sum()
+            rows = _beside_his(probed).loc[list(variants), _PROBED].assign(agree=agreeing)
+            tables.append(_table(name, rows, "variant"))
+            findings.append(_finding(name, agreeing.to_dict()))
     paragraphs = [
         "Each variant changes one thing in the experiment: the pruning rule, the order of the "
         "file, the rows held out, the kind of split or a column. A variant that agrees is a "

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
-from wla.errors import InputError
 from wla.papers.langford import experiment
 from wla.study.manifest import Manifest
-from wla.study.results import Spread
+from wla.study.results import damaged, read_rows
 from wla.study.store import TREE_TRIALS
 
 TITLES = {
@@ -25,6 +22,7 @@ TITLES = {
     "holdout+shell": "Holdout+Shell",
 }
 TESTED = ("holdout", "holdout+micro", "holdout+shell")
+_STAR = {True: "*", False: ""}
 _TYPES = {
     **dict.fromkeys(("dataset", "variant", "bound"), str),
     **dict.fromkeys(("delta", "split", "value", "length"), float),
@@ -38,44 +36,38 @@ def rate(value: float) -> str:
 
 
 class TreeRows:
-    """The rows of tree_trials.csv. `sizes` lists the data sets from the smallest up."""
+    """The rows of tree_trials.csv. Data sets are listed from the smallest up, as in `sizes`."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
         self.rows = rows
         self.delta = float(rows.delta.iloc[0])
         self.sizes = rows.groupby("dataset").train_rows.max().sort_values()
+        self.splits = int(rows.split[rows.variant == "standard"].nunique())
         groups = rows.groupby(["variant", "dataset", "bound"])
-        self._values = groups.value.agg(list)
-        self._sampled = groups.sampled.any()
-        self.splits = self.summary(self.sizes.index[0], "holdout").n
+        # Each bound over the splits, if it has any, with its median as the `value`.
+        self.summary = groups.value.agg(value="median", low="min", high="max", n="size")
+        self.summary["sampled"] = groups.sampled.any()
+        self.summary["text"] = self.summary.value.map(rate) + self.summary.sampled.map(_STAR)
+        self.medians = self.by_bound("value")
 
     @classmethod
     def read(cls, folder: Path, manifest: Manifest) -> TreeRows:
-        path = folder / TREE_TRIALS
+        path, promised = folder / TREE_TRIALS, manifest.get("rows", {}).get(TREE_TRIALS, 0)
+        rows = read_rows(path, _TYPES, promised, na_values={"split": ""})
+        # The first release did not count its rows. Those of a split end with this one.
+        splits = len(rows.query("variant == 'either' and bound == 'holdout+shell'"))
         datasets = len(experiment.DATASETS) - len(manifest["missing"])
-        # A split's rows end with this one, so a file that has them all is not cut short.
-        with suppress(FileNotFoundError, ValueError, LookupError):
-            found = cls(pd.read_csv(path, usecols=list(_TYPES), dtype=_TYPES))
-            splits = len(found.select("holdout+shell", "either"))
-            if splits >= datasets * manifest["trees"]["splits"]:
-                return found
-        raise InputError(
-            f"{path} is missing or damaged; repeat the run with the same output= to rewrite it"
-        )
+        if splits < datasets * manifest["trees"]["splits"]:
+            raise damaged(path, "splits are missing")
+        return cls(rows)
 
-    def summary(self, dataset: str, bound: str, variant: str = "standard") -> Spread:
-        """Over the splits, for a bound that has any."""
-        return Spread.of(Counter(self._values[variant, dataset, bound]))
-
-    def is_sampled(self, dataset: str, bound: str, variant: str = "standard") -> bool:
-        return bool(self._sampled[variant, dataset, bound])
+    def by_bound(self, column: str, variant: str = "standard") -> pd.DataFrame:
+        """A column of the summary, with a row for each data set and a column for each bound."""
+        return self.summary[column][variant].unstack().reindex(self.sizes.index)
 
     def select(self, bound: str, variant: str = "standard") -> pd.DataFrame:
         chosen = self.rows[(self.rows.variant == variant) & (self.rows.bound == bound)]
         return chosen.set_index("dataset")
-
-    def medians(self, bound: str, variant: str = "standard") -> pd.Series:
-        return self.select(bound, variant).groupby("dataset").value.median()[self.sizes.index]
 
     def by_split(self, bound: str, variant: str = "standard") -> pd.Series:
         return self.select(bound, variant).set_index("split", append=True).value

@@ -15,7 +15,7 @@ from wla.trees.shell import Shell
 HOLDOUT = 0.2
 
 
-class Row(NamedTuple):
+class TreeRow(NamedTuple):
     """One bound on one tree. Its `variant` is one of:
 
     - "standard": the paper's experiment;
@@ -37,14 +37,16 @@ class Row(NamedTuple):
     test_errors: int = 0
 
 
-def on_all_rows(sample: Sample, variant: Variant, delta: float, seed: int) -> list[Row]:
+def on_all_rows(sample: Sample, variant: Variant, delta: float, seed: int) -> list[TreeRow]:
     tree = variant.prune(grow(sample), len(sample), delta)
     shell = Shell.of(tree, sample, np.random.default_rng(seed))
     bounds = {variant.name: Learned(tree, sample, shell).training_bounds(delta)}
     return _rows(bounds, None, bool(shell.draws), _evidence(tree, sample))
 
 
-def on_a_split(sample: Sample, variant: Variant, delta: float, number: int, seed: int) -> list[Row]:
+def on_a_split(
+    sample: Sample, variant: Variant, delta: float, number: int, seed: int
+) -> list[TreeRow]:
     rng = np.random.default_rng(seed)
     train, test = split(sample, HOLDOUT, variant.order(len(sample), number, rng))
     tree = variant.prune(grow(train), len(train), delta)
@@ -68,9 +70,9 @@ def _evidence(tree: Tree, train: Sample) -> tuple[int, float, int, int]:
 
 def _rows(
     bounds: dict[str, dict[str, float]], number: int | None, sampled: bool, evidence: tuple
-) -> list[Row]:
+) -> list[TreeRow]:
     return [
-        Row(variant, bound, number, value, int(sampled and bound.endswith("shell")), *evidence)
+        TreeRow(variant, bound, number, value, int(sampled and bound.endswith("shell")), *evidence)
         for variant, values in bounds.items()
         for bound, value in values.items()
     ]

@@ -1,14 +1,10 @@
-"""The default bound and its rivals in one setting, on the same trials."""
+"""The default bound and its rivals in each setting, on the same trials."""
 
-import math
-from collections import defaultdict
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+import pandas as pd
 
 from wla.filters import BY_NAME
 from wla.papers.wording import DATA_TITLES, in_words
-from wla.study.results import Labels, Outcomes, Results, Spread, read_differences
+from wla.study.results import Results
 
 DEFAULT = "default"
 PAPER = "paper's best"
@@ -24,89 +20,70 @@ SAME_MODEL = (PAPER, LOO, RETRAINED)
 """Valid bounds on the default's own predictions, from the labels at hand."""
 WEAKER_MODEL = (HOLDOUT_20, HOLDOUT_30, BEST_HOLDOUT)
 """Valid bounds on the predictions of a model trained on fewer rows."""
-ROLES = (DEFAULT, *SAME_MODEL, *WEAKER_MODEL, CROSS_VALIDATION, LIMIT)
+
+_SETTING = ["dataset", "t", "w", "delta", "classifier", "seed", "trials"]
 
 
-class Entrant(NamedTuple):
-    labels: Labels
-    outcomes: Outcomes
-    lead: Spread
-    """The default's bound minus this one's, trial by trial: positive where the default loses."""
+def entrants(results: Results) -> pd.DataFrame:
+    """For each setting in which the default ran, the condition that plays each `role` there.
 
-    @property
-    def allowance(self) -> float:
-        """Delta plus two standard errors: what a valid bound's failure rate seldom exceeds."""
-        delta = self.labels.delta
-        return delta + 2 * math.sqrt(delta * (1 - delta) / self.outcomes.trials)
+    Of several, that is the one with the least mean bound. Its `lead` is the default's bound minus
+    its own, trial by trial: positive where the default loses. `contest` numbers the settings.
+    """
+    summary = results.summary.reset_index()
+    # 1-NN has rivals of its own, since the paper's filters are made for it.
+    summary["nearest"] = summary.classifier == "1nn"
+    players = pd.concat(
+        summary[plays].assign(role=role, place=place)
+        for place, (role, plays) in enumerate(_roles(summary).items())
+    )
+    found = _contests(summary).merge(players, on=_SETTING)
+    found = found[(found.role != DEFAULT) | (found.condition == found.default)]
+    found = found.sort_values(["contest", "place", "bound_mean", "condition"])
+    found = found.drop_duplicates(["contest", "role"], ignore_index=True)
 
-    @property
-    def fails_too_often(self) -> bool:
-        return self.outcomes.failures.mean > self.allowance
-
-
-@dataclass(frozen=True)
-class Contest:
-    entrants: dict[str, Entrant]
-
-    @property
-    def default(self) -> Entrant:
-        return self.entrants[DEFAULT]
-
-    @property
-    def is_nearest(self) -> bool:
-        """1-NN has rivals of its own, since the paper's filters are made for it."""
-        return self.default.labels.classifier == "1nn"
-
-    @property
-    def name(self) -> str:
-        labels = self.default.labels
-        keys = ["dataset"] if self.is_nearest else ["dataset", "classifier"]
-        return f"{in_words(labels, keys)} {labels.t}/{labels.w}"
-
-    def best_of(self, roles: tuple[str, ...]) -> Entrant | None:
-        present = [self.entrants[role] for role in roles if role in self.entrants]
-        return max(present, key=lambda entrant: entrant.lead.mean, default=None)
+    bounds = results.trials.set_index(["condition", "trial"]).bound.sort_index()
+    gaps = [bounds[entrant.default] - bounds[entrant.condition] for entrant in found.itertuples()]
+    return found.assign(
+        lead=[gap.sum() for gap in gaps] / (found.trials * found.w),
+        lead_se=([gap.sem() for gap in gaps] / found.w).fillna(0),
+        # Delta plus two standard errors: what a valid bound's failure rate seldom exceeds.
+        allowance=found.delta + 2 * (found.delta * (1 - found.delta) / found.trials) ** 0.5,
+    )
 
 
-def contests(results: Results, folder: Path) -> list[Contest]:
-    """One for each setting in which the default ran."""
-    casts = {labels: _cast(labels, results) for labels in results if labels.filter == "auto"}
-    pairs = {(default, labels) for default, cast in casts.items() for labels in cast.values()}
-    leads = read_differences(folder, pairs) if pairs else {}
-    order = list(dict.fromkeys([*DATA_TITLES, *(labels.dataset for labels in results)]))
-    return [
-        Contest({role: Entrant(c, results[c], leads[d, c]) for role, c in casts[d].items()})
-        for d in sorted(casts, key=lambda d: (order.index(d.dataset), d.w, d.t))
-    ]
+def _contests(summary: pd.DataFrame) -> pd.DataFrame:
+    order = list(dict.fromkeys([*DATA_TITLES, *summary.dataset]))
+    defaults = summary[summary["filter"] == "auto"].assign(order=summary.dataset.map(order.index))
+    defaults = defaults.sort_values(["order", "w", "t"], ignore_index=True)
+    return defaults[_SETTING].assign(
+        contest=defaults.index,
+        title=defaults.apply(_title, axis=1),
+        default=defaults.condition,
+        default_error=defaults.error_mean,
+    )
 
 
-def _cast(default: Labels, results: Results) -> dict[str, Labels]:
-    """The condition that plays each role; of several, the one with the least mean bound."""
-    candidates = defaultdict(list, {DEFAULT: [default]})
-    for labels, outcomes in results.items():
-        same = labels.setting == default.setting and labels.seed == default.seed
-        if same and outcomes.trials == results[default].trials:
-            for role in _roles(labels, outcomes):
-                candidates[role].append(labels)
+def _title(default: pd.Series) -> str:
+    keys = ["dataset"] if default.nearest else ["dataset", "classifier"]
+    return f"{in_words(default, keys)} {default.t}/{default.w}"
+
+
+def _roles(summary: pd.DataFrame) -> dict[str, pd.Series]:
+    """Which conditions can play each role."""
+    filter, nearest, ties = summary["filter"], summary.nearest, summary.ties
+    options = [cell.get("definition", {}).get("filter", {}) for cell in summary.cell]
+    share = pd.Series([each.get("share") for each in options])
+    retrained = pd.Series([bool(each.get("retrain")) for each in options])
+    holdout = (filter == "holdout") & ~retrained
     return {
-        role: min(candidates[role], key=lambda labels: results[labels].bound.mean)
-        for role in ROLES
-        if role in candidates
-    }
-
-
-def _roles(labels: Labels, outcomes: Outcomes) -> list[str]:
-    filter, nearest = labels.filter, labels.classifier == "1nn"
-    share, retrain = map(outcomes.filter_options.get, ("share", "retrain"))
-    holdout = filter == "holdout" and not retrain
-    plays = {
-        PAPER: filter in BY_NAME and BY_NAME[filter].from_paper,
+        DEFAULT: filter == "auto",
+        PAPER: filter.isin([name for name, kind in BY_NAME.items() if kind.from_paper]),
         LOO: filter == "loo",
-        RETRAINED: filter == "holdout" and retrain and share == 0.5,
-        HOLDOUT_20: holdout and nearest and share == 0.2 and labels.ties == "none",
-        HOLDOUT_30: holdout and not nearest and share == 0.3,
-        BEST_HOLDOUT: holdout and nearest and labels.ties == "shared",
+        RETRAINED: (filter == "holdout") & retrained & (share == 0.5),
+        HOLDOUT_20: holdout & nearest & (share == 0.2) & (ties == "none"),
+        HOLDOUT_30: holdout & ~nearest & (share == 0.3),
+        BEST_HOLDOUT: holdout & nearest & (ties == "shared"),
         CROSS_VALIDATION: filter == "cv",
         LIMIT: filter == "limit",
     }
-    return [role for role, does in plays.items() if does]

@@ -1,16 +1,11 @@
 """The tightness study's chapter, with conclusions computed from its trials."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from wla.papers.chapter import Chapter
-from wla.papers.tightness.contest import (
-    CROSS_VALIDATION,
-    SAME_MODEL,
-    WEAKER_MODEL,
-    Contest,
-    contests,
-)
+from wla.papers.tightness import contest
 from wla.papers.tightness.figure import draw
 from wla.papers.tightness.tables import table, write_details
 from wla.papers.wording import percent, several
@@ -20,8 +15,8 @@ from wla.render.table import wrapped
 from wla.study.results import Results
 
 _RIVALS = {
-    "the other valid bounds on the same predictions": SAME_MODEL,
-    "a holdout's bound on its own model, which is trained on fewer rows": WEAKER_MODEL,
+    "the other valid bounds on the same predictions": contest.SAME_MODEL,
+    "a holdout's bound on its own model, which is trained on fewer rows": contest.WEAKER_MODEL,
 }
 _LEGEND = (
     "The paper's best filter and the best holdout are chosen in hindsight, by mean bound, which "
@@ -33,60 +28,57 @@ _LEGEND = (
 )
 
 
-def report(results: Results, folder: Path) -> Chapter | None:
-    """None if the default ran nowhere, which leaves nothing to compare."""
-    found = contests(results, folder)
-    if not found:
-        return None
+def report(results: Results, folder: Path) -> Chapter:
+    """For results that have the default in some setting."""
+    entrants = contest.entrants(results)
     groups = {
-        "tightness_classifiers": [contest for contest in found if not contest.is_nearest],
-        "tightness": [contest for contest in found if contest.is_nearest],
+        "tightness" if nearest else "tightness_classifiers": group
+        for nearest, group in entrants.groupby("nearest")
     }
-    groups = {name: group for name, group in groups.items() if group}
-    tables = {name: table(group) for name, group in groups.items()}
-    for name, each in tables.items():
+    tables = [table(group) for group in groups.values()]
+    for name, each in zip(groups, tables, strict=True):
         each.save(folder, name)
-    write_details(found, folder / "tightness.csv")
+    write_details(entrants, folder / "tightness.csv")
     figure = save(draw(list(groups.values())), folder, "tightness")
 
-    scores = [_score(found, rival, roles) for rival, roles in _RIVALS.items()]
-    findings = list(filter(None, [*scores, _failures(found)]))
-    text = "\n\n".join(filter(None, [*findings, _cross_validation(found)]))
-    section = Section(
-        "Tightness of the default bound", f"{text}\n\n{_LEGEND}", list(tables.values()), [figure]
-    )
-    terminal = "\n\n".join([*(each.terminal() for each in tables.values()), wrapped(text)])
-    return Chapter([section], terminal, headline=" ".join(findings))
+    role = entrants.role
+    scores = [_score(entrants[role.isin(roles)], rival) for rival, roles in _RIVALS.items()]
+    findings = list(filter(None, [*scores, _failures(entrants[role == contest.DEFAULT])]))
+    warning = _cross_validation(entrants[role == contest.CROSS_VALIDATION])
+    text = "\n\n".join(filter(None, [*findings, warning]))
+    section = Section("Tightness of the default bound", f"{text}\n\n{_LEGEND}", tables, [figure])
+    terminal = "\n\n".join([*(each.terminal() for each in tables), wrapped(text)])
+    shown = entrants.condition[role != contest.LOO]  # Only tightness.csv has that role.
+    return Chapter([section], terminal, headline=" ".join(findings), shown=shown)
 
 
-def _score(found: Sequence[Contest], rival: str, roles: tuple[str, ...]) -> str:
+def _score(rivals: pd.DataFrame, name: str) -> str:
     """How often the default is at least as tight. Any loss counts, however small."""
-    leads = [(best.lead, contest.name) for contest in found if (best := contest.best_of(roles))]
-    if not leads:
+    if rivals.empty:
         return ""
-    share = f"{sum(lead.mean <= 0 for lead, _ in leads)} of {several(len(leads), 'setting')}"
-    worst, name = max(leads, key=lambda pair: pair[0].mean)
-    loss = f" It loses most on {name}, by {worst.mean:.3f} ± {worst.standard_error:.3f}."
-    return f"In {share}, the default is at least as tight as {rival}.{loss * (worst.mean > 0)}"
-
-
-def _failures(found: Sequence[Contest]) -> str:
-    worst = max(contest.default.outcomes.failures.mean for contest in found)
-    excess = [contest.name for contest in found if contest.default.fails_too_often]
-    verdict = f"above delta by more than two standard errors in {'; '.join(excess)}"
-    if not excess:
-        verdict = "nowhere above delta by more than two standard errors"
-    return f"The default fails in at most {percent(worst)} of a setting's trials, {verdict}."
-
-
-def _cross_validation(found: Sequence[Contest]) -> str:
-    entrants = [c.entrants[CROSS_VALIDATION] for c in found if CROSS_VALIDATION in c.entrants]
-    if not entrants:
-        return ""
-    worst = max(entrant.outcomes.failures.mean for entrant in entrants)
+    leads, worst = rivals.groupby("contest").lead.max(), rivals.loc[rivals.lead.idxmax()]
+    share = f"{(leads <= 0).sum()} of {several(len(leads), 'setting')}"
+    loss = f" It loses most on {worst.title}, by {worst.lead:.3f} ± {worst.lead_se:.3f}."
     return (
-        f"Cross-validation claims less than the default in {sum(e.lead.mean > 0 for e in entrants)}"
-        f" of {several(len(entrants), 'setting')}. It fails in up to {percent(worst)} of trials, "
-        "above delta by more than two standard errors in "
-        f"{several(sum(e.fails_too_often for e in entrants), 'setting')}."
+        f"In {share}, the default is at least as tight as {name}.{loss if worst.lead > 0 else ''}"
+    )
+
+
+def _failures(defaults: pd.DataFrame) -> str:
+    excess = "; ".join(defaults.title[defaults.failure_rate > defaults.allowance])
+    above = "above delta by more than two standard errors"
+    verdict = f"{above} in {excess}" if excess else f"nowhere {above}"
+    worst = percent(defaults.failure_rate.max())
+    return f"The default fails in at most {worst} of a setting's trials, {verdict}."
+
+
+def _cross_validation(entrants: pd.DataFrame) -> str:
+    if entrants.empty:
+        return ""
+    excess = sum(entrants.failure_rate > entrants.allowance)
+    return (
+        f"Cross-validation claims less than the default in {sum(entrants.lead > 0)} of "
+        f"{several(len(entrants), 'setting')}. "
+        f"It fails in up to {percent(entrants.failure_rate.max())} of trials, "
+        f"above delta by more than two standard errors in {several(excess, 'setting')}."
     )
