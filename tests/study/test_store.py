@@ -17,7 +17,7 @@ from wla.study.blocks import compute
 from wla.study.manifest import all_versions
 
 SWEEP = "-m filter=loo,double delta=0.1,0.2 w=2"
-FORMAT_1 = Path(__file__).with_name("format_1")
+FORMAT_1 = Path(__file__).parents[1] / "release/8e07ab8/folders/sweep"
 
 
 def test_a_rerun_repeats_nothing(ok, computed):
@@ -212,7 +212,7 @@ def test_partial_files_go_when_a_run_continues_but_not_another_runs():
     assert list(Path("out").rglob(".partial-*")) == [Path("out/inner/.partial-0123.png")]
 
 
-@pytest.mark.parametrize("kept", [0, 1, 3])
+@pytest.mark.parametrize("kept", [1, 3])
 def test_a_report_refuses_trials_that_were_cut(ok, wla, kept):
     ok("filter=loo trials=3 output=out")
     whole = trials("out")

@@ -1,0 +1,4 @@
+_target_: shapes.ring
+rows: 500
+t: 100
+w: 10

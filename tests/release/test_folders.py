@@ -1,0 +1,43 @@
+"""What users stored with a release opens whole."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from tests.release.folders import RELEASES, unpacked
+from wla.cli import main
+
+FOLDERS = sorted(path.relative_to(RELEASES).as_posix() for path in RELEASES.glob("*/folders/*"))
+DERIVED = ("summary.csv", "trees.csv", "comparison.csv", "tightness.csv")
+
+pytestmark = pytest.mark.usefixtures("drawn")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_folder_rebuilds_to_the_same_files(name, tmp_path):
+    folder = unpacked(name, tmp_path / "run")
+    stored = {path: path.read_bytes() for path in folder.glob("*.*") if path.is_file()}
+    for derived in DERIVED:
+        (folder / derived).unlink(missing_ok=True)
+    assert main(["report", str(folder)]) == 0
+    for path, content in stored.items():
+        assert path.read_bytes() == content, path.name
+
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    summary, trials = (pd.read_csv(folder / name) for name in ("summary.csv", "trials.csv"))
+    assert len(summary) == len(manifest["cells"]) - len(manifest["failed"])
+    margins = (trials.bound - trials.errors) / trials.w
+    assert summary.margin_mean @ summary.trials == pytest.approx(margins.sum())
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    assert report.count("<img") == (12 if manifest["trees"] else 1)
+    assert all(failure["error"] in report for failure in manifest["failed"])
+
+
+@pytest.mark.slow
+def test_the_first_release_has_its_holdouts_recognised(tmp_path):
+    folder = unpacked("8e07ab8/folders/paper", tmp_path / "run")
+    assert main(["report", str(folder)]) == 0
+    roles = (folder / "tightness.csv").read_text()
+    assert roles.count(",holdout 20%,holdout (share=0.2),none,") == 14
