@@ -16,13 +16,13 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# outputs/paper holds no trial rows, so the run has a folder of its own, where it can resume.
+# The run has a folder of its own, where it can resume. outputs/paper gets what `wla report` needs.
 # To read shuttle.csv from a folder in place of downloading it: make paper ARGS=data_dir=FOLDER
 paper: .venv/installed
 	$(BIN)/python run.py experiment=paper output=$(PAPER)-run $(ARGS)
 	rm -rf $(PAPER)
 	cp -R $(PAPER)-run $(PAPER)
-	cd $(PAPER) && rm -rf blocks .hydra .lock trials.csv tree_trials.csv
+	cd $(PAPER) && rm -rf blocks .hydra .lock && gzip -9 --no-name trials.csv tree_trials.csv
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
