@@ -15,8 +15,6 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from odf import opendocument
-from odf.table import TableCell
 
 from tests.spreadsheet.reading import coordinates, treatments, warnings
 from tests.tables import HEADER, book, clean, text, with_column
@@ -61,7 +59,7 @@ WRITERS = {
     ),
     "t.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
     "t.xlsx": lambda frame, path: frame.to_excel(path, index=False),
-    "t.ods": lambda frame, path: frame.to_excel(path, index=False),
+    "t.ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
     "t.xls": as_xls,
     "t.parquet": lambda frame, path: frame.to_parquet(path),
     "t.feather": lambda frame, path: frame.to_feather(path),
@@ -256,10 +254,8 @@ def test_the_checksum_is_of_a_files_bytes_or_a_frames_cells(saved):
 
 
 def test_merged_cells_in_ods_are_refused(tmp_path):
-    random_table(0).to_excel(tmp_path / "t.ods", index=False)
-    document = opendocument.load(tmp_path / "t.ods")
-    document.getElementsByType(TableCell)[-1].setAttribute("numberrowsspanned", 2)
-    document.save(tmp_path / "t.ods")
+    frame = pd.DataFrame({"y": [*"aabb"], "n": [1, 2, 1, 2], "x": [0.5, 1, 3, 4]})
+    frame.set_index(["y", "n"]).to_excel(tmp_path / "t.ods", engine="odf")
     with pytest.raises(InputError, match="merged down a column"):
         read_rows(tmp_path / "t.ods", "y")
 
