@@ -4,7 +4,7 @@ The tests run each a few times, and `python -m benchmarks.truth` many times.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,20 @@ def three_rows_a_patient_and_the_true_error(rng: Rng) -> Scenario:
     return _hidden(X, y, True, options={"true_error": True}, future=_patients(rng, 2000, 1))
 
 
+def a_record_number_and_the_true_error(rng: Rng) -> Scenario:
+    visits = three_rows_a_patient_and_the_true_error(rng)
+    numbers = np.repeat(rng.integers(10**6, 10**7, 60), 3)
+    table = visits.table.drop(columns="patient_id").assign(mrn=numbers)
+    X, y = _rows(rng, 2000)
+    return replace(visits, table=table, future=(X.assign(mrn=5 * 10**6), y))
+
+
+def each_row_twice_and_the_true_error(rng: Rng) -> Scenario:
+    X, y = _rows(rng, T)
+    options = {"true_error": True}
+    return _hidden(pd.concat([X, X]), np.r_[y, y], True, options=options, future=_rows(rng, 2000))
+
+
 def each_labelled_row_twice(rng: Rng) -> Scenario:
     X, y = _rows(rng, T // 2 + W)
     rows = np.r_[np.repeat(np.arange(T // 2), 2), T // 2 + np.arange(W)]
@@ -92,6 +106,11 @@ def own_predictions_left_in(rng: Rng) -> Scenario:
     return _hidden(X.assign(model=_own_model(X, y).predict(X)), y)
 
 
+def own_predictions_as_0_and_1(rng: Rng) -> Scenario:
+    X, y = _rows(rng)
+    return _hidden(X.assign(y_pred=(_own_model(X, y).predict(X) == "ill").astype(int)), y)
+
+
 def probabilities_beside_the_predictions(rng: Rng) -> Scenario:
     X, y = _rows(rng)
     model = _own_model(X, y)
@@ -104,6 +123,14 @@ def an_audit_of_the_confident_rows(rng: Rng) -> Scenario:
     predicted = CLASSES[np.where(rng.random(400) < score, y, 1 - y)]
     X = pd.DataFrame({"model": predicted, "score": score.round(3)})
     return _hidden(X, CLASSES[y], score > 0.85, options={"audit": "model"})
+
+
+def an_audit_that_skipped_the_doubtful_tenth(rng: Rng) -> Scenario:
+    score, y = rng.random(2000), rng.integers(2, size=2000)
+    predicted = CLASSES[np.where(rng.random(2000) < np.where(score < 0.1, 0.45, 0.01), 1 - y, y)]
+    X = pd.DataFrame({"model": predicted, "score": score.round(3)})
+    checked = (score > 0.1) & (rng.random(2000) < 0.06)
+    return _hidden(X, CLASSES[y], checked, options={"audit": "model"})
 
 
 def the_newest_rows_unlabelled(rng: Rng) -> Scenario:
@@ -167,11 +194,15 @@ MISLEADING: list[Callable[[Rng], Scenario]] = [
     two_rows_a_patient,
     two_rows_a_patient_with_no_identifier,
     three_rows_a_patient_and_the_true_error,
+    a_record_number_and_the_true_error,
+    each_row_twice_and_the_true_error,
     each_labelled_row_twice,
     a_column_filled_in_with_the_label,
     own_predictions_left_in,
+    own_predictions_as_0_and_1,
     probabilities_beside_the_predictions,
     an_audit_of_the_confident_rows,
+    an_audit_that_skipped_the_doubtful_tenth,
     the_newest_rows_unlabelled,
     yes_or_blank,
     a_placeholder_for_most_unlabelled_rows,

@@ -81,8 +81,8 @@ def test_the_commands_from_an_unlabelled_file_to_a_finished_one(wla, tmp_path):
         " ".join(out.split()),
         pd.read_excel(result, engine="openpyxl", keep_default_na=False),
     )
-    assert status == 0 and "allows 20, which is 10% of the 200 rows" in said
-    assert "The 50 rows that test it were drawn by the program" in said
+    assert status == 0 and "allows 20, at most 10% of the 200 rows" in said
+    assert "The 50 rows to label were drawn by the program" in said
     checking = rows.status == "to be checked"
     assert f"Check these {checking.sum()} rows" in said and (rows.label == "").equals(checking)
     labelled = rows.status == "labelled"
@@ -105,15 +105,17 @@ def test_the_sheet_survives_a_spreadsheet(tmp_path):
     sheet.iloc[:, ::-1].to_excel(tmp_path / "s.xlsx", index=False)
     TABLE.to_csv(tmp_path / "t.csv", index=False)
     copied = TABLE.assign(y=TABLE.y.fillna(SHEET.set_index(SHEET.row - 2).y))
+    widened = TABLE.assign(later=1.5).iloc[:, ::-1]
     for table, drawn in [
         (TABLE, tmp_path / "s.csv"),
         (tmp_path / "t.csv", tmp_path / "s.xlsx"),
         (TABLE, SHEET[["row", "y", "draw"]]),
-        (TABLE.assign(later=1.5).iloc[:, ::-1], SHEET),
+        (widened, SHEET),
         (copied, SHEET),
     ]:
         found = certify(table, "y", drawn=drawn, **QUICK).to_dict()
-        assert found | {"warnings": []} == expected | {"warnings": []}
+        assert all(found[key] == expected[key] for key in ("errors", "predictions", "rows"))
+        assert (found["assumptions"] == expected["assumptions"]) == (table is not widened)
 
 
 def test_the_draw_may_be_from_a_second_file():
@@ -214,10 +216,25 @@ def test_whole_groups_are_drawn():
         certify(table, "y", drawn=sheet)
 
 
+def test_a_drawn_group_is_new_to_the_holdout_model():
+    table = TABLE.assign(patient=[f"P{i}" for i in [*range(40), *np.arange(160) // 2 + 30]])
+    sheet = filled(draw(table, "y", n=40, group="patient", seed=0), TRUTH)
+    found = certify(table, "y", drawn=sheet, group="patient", true_error=True, **QUICK)
+    assert [row for row in found._findings.future.train if row < 40] != []
+    assert not {*range(30, 40)} & {*found._findings.future.train}
+
+
+def test_drawn_rows_that_were_pasted_among_the_earlier_ones_are_refused():
+    pasted = pd.concat([TABLE, TABLE.assign(y=TRUTH).iloc[SHEET.row - 2]])
+    with pytest.raises(ValueError, match="delete those copies"):
+        certify(pasted, "y", drawn=SHEET)
+
+
 def test_a_column_added_after_the_draw_is_checked():
     table = TABLE.assign(reason=SHEET.set_index(SHEET.row - 2).y.map({"no": "fine", "yes": "odd"}))
     with pytest.raises(ValueError, match="ignore='reason'"):
         certify(table, "y", drawn=SHEET)
+    assert "has changed since" in str(certify(table, "y", drawn=SHEET, ignore="reason").to_dict())
 
 
 @pytest.mark.parametrize(

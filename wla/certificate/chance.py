@@ -19,6 +19,7 @@ PLAIN = 8
 @dataclass(frozen=True)
 class Chance:
     design: Design  # Each role's rows are sorted by content, so whatever learns must shuffle them.
+    contents: np.ndarray  # A number for each row, which equal rows share.
     key: int
     plain: bool
 
@@ -42,7 +43,8 @@ class Chance:
         if design.groups is not None:
             present, group = np.unique(design.groups[rows], return_inverse=True)
             np.add.at(units := np.zeros(len(present), np.int64), group, contents[rows])
-        return cls(Design(roles[0], roles[1], roles[2], design.groups), key, _is_plain(units))
+        ordered = Design(roles[0], roles[1], roles[2], design.groups)
+        return cls(ordered, contents, key, _is_plain(units))
 
     def generator(self, *seeds: int) -> np.random.Generator:
         return np.random.default_rng([*seeds, self.key])

@@ -2,7 +2,8 @@
 
 from wla.certificate.layout import Layout
 from wla.certificate.leaks import check_leaks
-from wla.certificate.randomness import check_independent, check_random
+from wla.certificate.randomness import check_random
+from wla.certificate.repeats import check_independent, check_not_copied
 
 
 def check(layout: Layout) -> None:
@@ -12,6 +13,8 @@ def check(layout: Layout) -> None:
     settled = layout.drawn is not None and layout.drawn.table_unchanged
     if not settled and not options.is_audit:
         check_leaks(layout)
+    if len(layout.roles.earlier) and not options.is_audit:
+        check_not_copied(layout)
     if not options.assume_random:
         if not settled:
             check_random(layout)

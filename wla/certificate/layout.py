@@ -1,7 +1,7 @@
 """A table's rows by role: which only train, which test, which are working; and their groups."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -77,10 +77,11 @@ class Layout:
 
     @cached_property
     def labelled_chance(self) -> Chance:
-        """As `chance`, but the same whichever unlabelled rows the table has."""
-        roles = Design(
-            self.roles.tested, self.roles.work[:0], self.roles.earlier, self.roles.groups
-        )
+        """For future rows: as `chance`, but from the labelled rows alone."""
+        roles = replace(self.roles, work=self.roles.work[:0])
+        if (groups := roles.groups) is not None:  # A group that could be drawn must be new.
+            could = groups[np.concatenate([roles.tested, self.roles.work])]
+            roles = replace(roles, earlier=roles.earlier[~np.isin(groups[roles.earlier], could)])
         if self.options.is_audit:
             return self.chance_of(roles, self.audited[:, None])
         labelled = np.concatenate([roles.earlier, roles.tested])

@@ -1,5 +1,6 @@
 """Columns that carry the label. A model that saw the labels looks better on them than it is."""
 
+import re
 from itertools import pairwise
 from math import lgamma, log
 
@@ -10,10 +11,14 @@ from wla.errors import InputError, option
 from wla.spreadsheet import Column, Kind, listed, quoted
 from wla.spreadsheet.labels import matched
 
-AGREEMENT = 0.9
+NEARLY_ALL, MOST = 0.9, 0.8
 FEWEST_ROWS = 8  # Fewer rows can agree by chance.
 SEPARATED = 3  # Standard deviations between classes. Cutting one bell in two gives 2.6.
 BY_CHANCE = 0.001  # How often unrelated columns are taken to determine the predictions, at most.
+_FLAGS = re.compile(r"(?i)-?\d+|.|yes|no|true|false")
+_MODELS = re.compile(
+    r"(?i)(?<![a-z])(preds?|predicted|predictions?|y?hat|proba?|probability)(?![a-z])"
+)
 
 
 def check_leaks(layout: Layout) -> None:
@@ -23,7 +28,7 @@ def check_leaks(layout: Layout) -> None:
     for column, kind in suspects:
         if kind is not Kind.WORDS and _copies_the_labels(column, kind, layout):
             raise InputError(
-                f"the column {quoted(column.name)} holds the classes, and agrees with nearly all "
+                f"the column {quoted(column.name)} looks like the classes, and agrees with most of "
                 f"the labels. If it is a model's predictions, name it with {option('audit')} if "
                 f"that model never saw these labels, and with {option('predictions')} if it did. "
                 f"Otherwise leave it out with {option('ignore')}, or use it with {option('keep')} "
@@ -39,19 +44,36 @@ def check_leaks(layout: Layout) -> None:
 
 
 def _copies_the_labels(column: Column, kind: Kind, layout: Layout) -> bool:
+    """A flag of 0s and 1s may well agree with such labels, so it must agree with more of them."""
     rows, tested = layout.rows, layout.roles.tested
     tested = tested[rows.codes[tested] >= 0]
-    if len(tested) < FEWEST_ROWS or (kind is Kind.NUMBERS and (column.numbers % 1 > 0).any()):
+    labels, named = rows.codes[tested], _MODELS.search(column.name) is not None
+    if len(tested) < FEWEST_ROWS:
         return False
+    if kind is Kind.NUMBERS and (column.numbers % 1 > 0).any():
+        return named and _is_chance(column.numbers) and _tells_the_labels(column, layout)
     if kind is Kind.NUMBERS and len(np.unique(column.numbers)) > 2 * len(rows.classes) + 1:
         return False
     cells = column.cells
-    meanings = matched(list(cells.categories), set(rows.classes))
-    as_classes = np.array([meanings[cell] for cell in cells.categories], object)
-    disagreeing = np.sum(as_classes[cells.codes[tested]] != rows.labels[tested])
+    if named and len(cells.categories) <= len(rows.classes) + 1:  # In any code.
+        right = _most_right(cells.codes[tested], labels)
+    else:
+        meanings = matched(list(cells.categories), set(rows.classes))
+        as_classes = np.array([meanings[cell] for cell in cells.categories], object)
+        right = int(np.sum(as_classes[cells.codes[tested]] == rows.labels[tested]))
+    is_flag = not named and all(map(_FLAGS.fullmatch, rows.classes))
     # Where one class is rare, a column of zeros agrees with nearly all labels too.
-    rare = len(tested) - np.bincount(rows.codes[tested]).max()
-    return bool(disagreeing <= (1 - AGREEMENT) * len(tested) + 1e-9 and 2 * disagreeing < rare)
+    beats_guessing = 2 * (len(labels) - right) < len(labels) - np.bincount(labels).max()
+    return bool(beats_guessing and right >= (NEARLY_ALL if is_flag else MOST) * len(labels))
+
+
+def _most_right(values: np.ndarray, labels: np.ndarray) -> int:
+    """If each value stood for its commonest label."""
+    return sum(np.bincount(labels[values == each] + 1).max() for each in np.unique(values))
+
+
+def _is_chance(values: np.ndarray) -> bool:
+    return bool(np.nanmin(values) >= 0 and np.nanmax(values) <= 1)
 
 
 def _determining(suspects: list[tuple[Column, Kind]], layout: Layout) -> list[str]:
@@ -67,7 +89,7 @@ def _determining(suspects: list[tuple[Column, Kind]], layout: Layout) -> list[st
     log_chance = sum(lgamma(n + 1) for n in (*counts, len(counts))) - lgamma(len(work) + 1)
     telling = log_chance + log(len(suspects) or 1) < log(BY_CHANCE)
     measured = [column for column, kind in suspects if kind is Kind.NUMBERS]
-    chances = [c for c in measured if np.nanmin(c.numbers) >= 0 and np.nanmax(c.numbers) <= 1]
+    chances = [column for column in measured if _is_chance(column.numbers)]
 
     names = [c.name for c in measured if telling and _is_score(c.numbers[work], predicted)]
     for column, kind in suspects:
@@ -94,8 +116,8 @@ def _is_score(values: np.ndarray, predicted: np.ndarray) -> bool:
         return False
     spread = np.concatenate([own - own.mean() for own in each]).std()
     far_apart = np.diff([own.mean() for own in each]).min() > SEPARATED * spread
-    is_chance = values.min() >= 0 and values.max() <= 1
-    return is_chance or not far_apart or any(ends[0] <= cut <= starts[0] for cut in (0, 50))
+    usual_cut = any(ends[0] <= cut <= starts[0] for cut in (0, 50))
+    return _is_chance(values) or usual_cut or not far_apart
 
 
 def _probabilities(columns: list[Column], predicted: np.ndarray, layout: Layout) -> list[str]:
@@ -116,6 +138,6 @@ def _probabilities(columns: list[Column], predicted: np.ndarray, layout: Layout)
 
 def _tells_the_labels(column: Column, layout: Layout) -> bool:
     tested = layout.roles.tested
-    high, labels = column.numbers[tested] > 0.5, layout.rows.codes[tested]
-    right = sum(np.bincount(labels[side] + 1, minlength=1).max() for side in (high, ~high))
-    return bool(right >= AGREEMENT * len(tested) and right > np.bincount(labels + 1).max())
+    labels = layout.rows.codes[tested]
+    right = _most_right(column.numbers[tested] > 0.5, labels)
+    return bool(right >= NEARLY_ALL * len(tested) and right > np.bincount(labels + 1).max())

@@ -5,23 +5,23 @@ differ in a column, how often a unit shares its role with its nearest neighbour,
 repeats of an identifier do. None reads a row's position, since people append unlabelled rows.
 """
 
-import re
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from wla.certificate.layout import Layout
+from wla.certificate.repeats import identifiers
 from wla.encoding import Encoder
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Kind, kind_of, listed, names_identifier, quoted
+from wla.spreadsheet import Column, Kind, listed, quoted
 
 SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.
 MOST_UNITS = 4000  # Of each role. A random part of a random split is a random split.
+BEYOND_DOUBT = 40  # Random splits of even a wide table stay below this surprise.
 COLUMNS_AT_ONCE, MOST_CATEGORIES = 64, 50
-_BEINGS = re.compile(r"(?i)participant|person|user|customer|client|donor|speaker|animal|household")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,17 @@ class Splits:
         variance = (centred**2).sum(axis=0) * share * (1 - share)
         return total**2 / (variance + np.abs(centred).max(axis=0) * total / 3 + 1e-9)
 
+    def avoided(self, trait: np.ndarray) -> np.ndarray:
+        """On the same scale, the run of unlabelled units at either end of a trait, in each split.
+
+        Whoever skips the most doubtful rows leaves such a run, and hardly moves a mean.
+        """
+        each = -2 * np.log1p(-float(self.labelled[0].mean()))
+        order, depth = np.argsort(trait, kind="stable"), math.ceil(BEYOND_DOUBT / each)
+        ends = (self.labelled[:, end[:depth]] for end in (order, order[::-1]))
+        runs = [np.where(end.any(axis=1), end.argmax(axis=1), depth) for end in ends]
+        return each * np.maximum(*runs)
+
     def together(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """How many of these pairs of units share a role in each split, as a z-score."""
         shared = np.sum(self.labelled[:, ones] == self.labelled[:, others], axis=1)
@@ -72,33 +83,13 @@ def check_random(layout: Layout) -> None:
         return
     splits = Splits.of(layout, layout.chance.generator())
     unlike = _extreme(dict(_differences(layout, splits)))
-    repeating = _extreme({c.name: _repeats(c, splits) for c in _identifiers(layout)})
+    repeating = _extreme({c.name: _repeats(c, splits) for c in identifiers(layout)})
     neighbours = _extreme({"": _neighbours(layout, splits)})
     if unlike or repeating or neighbours:
         raise InputError(
             f"the labelled rows are no random draw: {_cause(layout, unlike, repeating)}. If you "
             f"know that they were picked at random, give {option('assume_random', True)}"
         )
-
-
-def check_independent(layout: Layout) -> None:
-    """Future rows are new items, so held-out rows must be too. No permutation can test that."""
-    labelled, groups = np.flatnonzero(~layout.rows.working), layout.roles.groups
-    units = labelled if groups is None else groups[labelled]
-    for column in _identifiers(layout):
-        if column.name in layout.rows.kept or not (part := column.take(labelled)).cells.size:
-            continue
-        pairs = pd.DataFrame({"item": part.cells.codes, "unit": units})[
-            ~part.gaps
-        ].drop_duplicates()
-        # Visit 1 of every patient repeats too, but it holds no whole groups.
-        if pairs["item"].duplicated().any() and not pairs["unit"].duplicated().any():
-            raise InputError(
-                f"the identifier {quoted(column.name)} repeats, so held-out rows would not be new "
-                f"ones, and {option('true_error', True)} would claim too much. Give "
-                f"{option('group', column.name)}, or keep one row for each item. If it is only a "
-                f"category, give {option('keep', column.name)}"
-            )
 
 
 def _extreme(statistics: dict[str, np.ndarray]) -> list[str]:
@@ -125,10 +116,13 @@ def _differences(layout: Layout, splits: Splits) -> Iterator[tuple[str, np.ndarr
     for start in range(0, len(columns), COLUMNS_AT_ONCE):
         some = columns[start : start + COLUMNS_AT_ONCE]
         traits = [_traits(column, kind, splits.rows) for column, kind in some]
-        apart = splits.apart(splits.averaged(np.hstack(traits, dtype=np.float32)))
+        averages = splits.averaged(np.hstack(traits, dtype=np.float32))
         starts = np.cumsum([0, *(each.shape[1] for each in traits[:-1])])
-        worst = np.maximum.reduceat(apart, starts, axis=1).T
-        yield from zip((column.name for column, _ in some), worst, strict=True)
+        worst = np.maximum.reduceat(splits.apart(averages), starts, axis=1).T
+        for (column, kind), first, surprise in zip(some, starts, worst, strict=True):
+            if kind in (Kind.NUMBERS, Kind.DATES):  # Their ranks follow their gaps.
+                surprise = np.maximum(surprise, splits.avoided(averages[:, first + 1]))
+            yield column.name, surprise
 
 
 def _traits(column: Column, kind: Kind, rows: np.ndarray) -> np.ndarray:
@@ -167,25 +161,6 @@ def _neighbours(layout: Layout, splits: Splits) -> np.ndarray:
     nearest = NearestNeighbors(n_neighbors=1, algorithm="brute").fit(splits.averaged(X))
     others = nearest.kneighbors(return_distance=False)[:, 0]
     return splits.together(np.arange(len(others)), others)
-
-
-def _identifiers(layout: Layout) -> Iterator[Column]:
-    """The columns that name items such as patients, ignored or not."""
-    ignored = [(column, kind_of(column)) for column in layout.rows.ignored]
-    for column, kind in [*zip(layout.inputs, layout.kinds, strict=True), *ignored]:
-        if column is layout.group or kind is Kind.DATES:
-            continue
-        if kind is Kind.IDENTIFIER or _names_items(column, kind):
-            yield column
-
-
-def _names_items(column: Column, kind: Kind) -> bool:
-    """By its name, unless it has so few values that it is a category; or by codes such as P017."""
-    if names_identifier(column.name) or _BEINGS.fullmatch(column.name):
-        return len(column.cells.categories) > 5
-    if kind is not Kind.CATEGORIES or len(values := column.cells.categories) <= 20:
-        return False
-    return bool(values.str.contains(r"\d").mean() > 0.9)
 
 
 def _repeats(column: Column, splits: Splits) -> np.ndarray:

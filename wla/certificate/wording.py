@@ -65,13 +65,15 @@ def _on_batch(found: Findings, batch: Batch) -> Claim:
     if batch.target is not None:
         drawn = " were unlabelled before the draw" if layout.drawn else " are unlabelled"
         headline += (
-            f" The target allows {batch.target.allowed:,}, which is "
+            f" The target allows {batch.target.allowed:,}, at most "
             f"{percent(layout.options.target_share or 0)} of the "
             f"{counted(batch.target.rows, 'row')} that{drawn}."
         )
     elif total.rows > 1:
         headline += f" That is {rounded_up(total.rate)}."
     points = [*_points(others, layout)] if total.rows else []
+    if points and batch.review is not None:
+        assumptions.append("No statement is about the rows to check.")
     return Claim(
         headline + _TOGETHER * bool(points), points, assumptions, [*_doubts(layout, batch)]
     )
@@ -120,15 +122,14 @@ def _units(layout: Layout) -> str:
 
 
 def _random_draw(layout: Layout) -> str:
-    if layout.drawn is not None:
+    if layout.drawn is None:
         return (
-            f"The {layout.drawn.ticket.count:,} {_units(layout)} that test it were drawn by the "
-            "program, at random. So this assumes only that their labels are right, and that this "
-            "draw was not picked from several."
+            f"This assumes that the unlabelled {_units(layout)} are a random draw from the same "
+            "source as the labelled ones."
         )
     return (
-        f"This assumes that the unlabelled {_units(layout)} are a random draw from the same source "
-        "as the labelled ones."
+        f"The {layout.drawn.ticket.count:,} {_units(layout)} to label were drawn by the program, "
+        "at random. This assumes that their labels are right, and that it was the only draw."
     )
 
 
@@ -136,11 +137,16 @@ def _more_assumptions(found: Findings) -> Iterator[str]:
     options = found.layout.options
     if options.assume_random:
         yield f"That was not checked: {option('assume_random', True)} overrules the check."
+    if (drawn := found.layout.drawn) is not None and not drawn.table_unchanged:
+        yield "The table has changed since, and no change may owe anything to the drawn rows."
+    elif drawn is None and not options.is_audit:
+        yield "No input column may have been made from the labels."
     if options.is_audit:
+        scores = " and scores" * (options.confidence is not None)
         labels = "these labels" if found.layout.drawn is None else "the drawn rows' labels"
         yield (
             f"The audit assumes that the model was not trained, tuned or selected on {labels}, "
-            "and that its predictions did not depend on which rows were checked."
+            f"and that its predictions{scores} did not depend on which rows were checked."
         )
     if blank := len(found.blank):
         yield (
@@ -230,11 +236,10 @@ def _long_run(statement: LongRun, layout: Layout) -> str:
     }[statement.mistake]
     if not statement.rows:
         return f"{title}: no claim, since no such row was held out."
+    mean = "" if layout.group is None else f", on average over the {_units(layout)} that have any"
     if statement.mistake is Mistake.WRONG:
-        return (
-            f"{title}: at most {rounded_up(statement.rate)} wrong ({statement.seen:,} of {held})."
-        )
-    return (
-        f"{title}: at least {rounded_down(1 - statement.rate)} of the {rows} are {verb} "
-        f"({statement.rows - statement.seen:,} of {held})."
-    )
+        said, seen = f"at most {rounded_up(statement.rate)} of the rows are wrong", statement.seen
+    else:
+        said = f"at least {rounded_down(1 - statement.rate)} of the {rows} are {verb}"
+        seen = statement.rows - statement.seen
+    return f"{title}: {said}{mean} ({seen:,} of {held})."

@@ -76,7 +76,7 @@ class Urn:
         parts = (
             column.take(self.positions) for column in self.table.columns if column is not label
         )
-        contents = (_content(part) for part in parts if not part.partial and not part.gaps.all())
+        contents = (_content(part) for part in parts if not part.gaps.all())
         return _checksum(sorted(hashlib.sha256(content).digest() for content in contents))
 
 
