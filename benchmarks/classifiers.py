@@ -30,7 +30,7 @@ sklearn.linear_model.LogisticRegression().fit(X[y.notna()], y.dropna()).predict(
 # Labelled rows, columns and classes.
 SHAPES = [(200, 10, 2), (2000, 20, 2), (5000, 20, 2), (10_000, 768, 2), (100, 20_000, 2)]
 SHAPES += [(1000, 20, 100), (10_000, 20, 100)]
-TEXT_SIZES = [(200, 200, 20), (1000, 1000, 5)]  # Labelled rows, working rows and trials.
+TEXT_SIZES = [(200, 20), (1000, 8)]  # Labelled rows, with as many working rows, and trials.
 TEXT_LABELS = 2000  # Of 20,000 texts. With more, the kernel machine alone takes minutes.
 
 
@@ -57,24 +57,22 @@ def measure(unit: float) -> Iterator[Result]:
 def compare(path: str) -> Iterator[Result]:
     """Mean bounds on the same random draws, as shares of the working rows."""
     texts = pd.read_csv(path, usecols=["text", "label"], dtype=str).dropna()
-    for t, w, trials in TEXT_SIZES:
-        rates = pd.DataFrame(
-            _rates(texts.sample(t + w, random_state=trial, ignore_index=True), t, trial)
-            for trial in range(trials)
-        )
-        for name, mean in rates.mean().items():
-            yield Result(f"mean bound on texts, {t}/{w}, {name}", mean, "of the rows")
+    for name in "pipeline", *NAMES:
+        for t, trials in TEXT_SIZES if name in ("pipeline", "auto", "logistic") else [(1000, 1)]:
+            rates = [_rate(texts, name, t, trial) for trial in range(trials)]
+            title = f"mean bound of {trials} on texts, {t}/{t}, `{name}`"
+            yield Result(title, float(np.mean(rates)), "of the rows")
 
 
-def _rates(texts: pd.DataFrame, t: int, seed: int) -> dict[str, float]:
-    pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(max_iter=1000))
-    rows = texts.text[:t].tolist(), texts.label[:t], texts.text[t:].tolist()
-    rates = {"pipeline": wla.worst_likely_bound(*rows, estimator=pipeline, rng=seed).rate}
+def _rate(texts: pd.DataFrame, name: str, t: int, seed: int) -> float:
+    texts = texts.sample(2 * t, random_state=seed, ignore_index=True)
+    if name == "pipeline":
+        pipeline = make_pipeline(TfidfVectorizer(), LogisticRegression(max_iter=1000))
+        rows = texts.text[:t].tolist(), texts.label[:t], texts.text[t:].tolist()
+        return wla.worst_likely_bound(*rows, estimator=pipeline, ties="none", rng=seed).rate
     table = texts.assign(label=texts.label[:t])
-    for name in NAMES:
-        found = wla.certify(table, label="label", classifier=name, ties="shared", seed=seed)
-        rates[f"`{name}`"] = found.errors / (len(texts) - t)
-    return rates
+    # The draw is random, so the check of that could only refuse it by chance.
+    return wla.certify(table, "label", classifier=name, seed=seed, assume_random=True).errors / t
 
 
 def _certify(path: Path, name: str) -> list[str]:

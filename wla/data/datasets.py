@@ -9,11 +9,12 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+from scipy.sparse import issparse
 
 from wla.data import bundled, synthetic
 from wla.errors import InputError, check_count, options_as
 from wla.transductive import frames
-from wla.transductive.rows import dense, is_sparse, length, matched
+from wla.transductive.rows import dense, length, matched
 
 PAPER_CUBE = (1100, 0)  # Rows and seed of the cubes that go by their plain names.
 
@@ -40,7 +41,7 @@ class Dataset:
         except InputError as error:
             raise InputError(str(error).replace("X_train", f"X of {name}")) from None
         numbers = _numbers(name, X)
-        if is_sparse(X):
+        if issparse(X):
             X = X.tocsr()  # The format in which rows are quick to draw.
         elif numbers is not None and not frames.is_frame(X):
             X = numbers
@@ -166,7 +167,7 @@ def _cube(
 
 
 def _numbers(name: str, X: Any) -> np.ndarray | None:
-    if isinstance(X, list) or is_sparse(X) or len(X.shape) != 2:
+    if isinstance(X, list) or issparse(X) or len(X.shape) != 2:
         return None
     if (table := dense(X)).dtype.kind in "cmM":  # As floats, these would mean something else.
         return None
@@ -181,7 +182,7 @@ def _numbers(name: str, X: Any) -> np.ndarray | None:
 
 def _content(X: Any) -> bytes:
     """All that inputs hold, in the same bytes in every process, which a pickle does not promise."""
-    if is_sparse(X):
+    if issparse(X):
         X = [X.shape, X.indptr, X.indices, X.data]
     elif frames.is_frame(X):
         X = [repr(nw.from_native(X).schema), dense(X)]

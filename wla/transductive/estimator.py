@@ -7,11 +7,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from wla.errors import InputError
 from wla.transductive.classifier import WORKING_MEGABYTES, Classifier, Trained
 from wla.transductive.labels import label_array
-from wla.transductive.rows import dense, is_sparse, length, take
+from wla.transductive.rows import dense, length, take
 from wla.transductive.template import contents, template_of
 
 
@@ -147,8 +148,10 @@ class Estimator(Classifier):
 
     def _fit_clone(self, rows: Any, y: np.ndarray, n_classes: int, numbers: dict) -> Fit:
         from sklearn.base import clone
+        from sklearn.dummy import DummyClassifier
 
-        model = clone(self.template) if n_classes > 1 else _constant()
+        # Many estimators refuse training rows of a single class.
+        model = clone(self.template) if n_classes > 1 else DummyClassifier()
         try:
             model.fit(rows, y)
         except (TypeError, ValueError) as error:
@@ -165,14 +168,7 @@ class Estimator(Classifier):
 
 def refuses_sparse(rows: Any, error: Exception) -> bool:
     """Whether an estimator that raised `error` wants these rows dense."""
-    return is_sparse(rows) and "sparse" in str(error).lower()
-
-
-def _constant() -> Any:
-    """For training rows of a single class, which many estimators refuse."""
-    from sklearn.dummy import DummyClassifier
-
-    return DummyClassifier()
+    return issparse(rows) and "sparse" in str(error).lower()
 
 
 def _usable(names: np.ndarray) -> np.ndarray | None:

@@ -3,22 +3,23 @@
 from contextlib import suppress
 from typing import Any
 
+import narwhals as nw
 import numpy as np
+from narwhals import dependencies
 
 from wla.errors import InputError
 
 
 def is_frame(rows: Any) -> bool:
-    return not isinstance(rows, np.ndarray) and _narwhals().dependencies.is_into_dataframe(rows)
+    return not isinstance(rows, np.ndarray) and dependencies.is_into_dataframe(rows)
 
 
 def is_series(rows: Any) -> bool:
-    return not isinstance(rows, np.ndarray) and _narwhals().dependencies.is_into_series(rows)
+    return not isinstance(rows, np.ndarray) and dependencies.is_into_series(rows)
 
 
 def eager(name: str, rows: Any) -> Any:
     """Any table with named columns as a frame, so that none is read by position unnoticed."""
-    nw = _narwhals()
     if is_frame(rows) or is_series(rows):
         return rows
     if isinstance(nw.from_native(rows, pass_through=True), nw.LazyFrame):
@@ -30,7 +31,7 @@ def eager(name: str, rows: Any) -> Any:
 
 def like(train: Any, work: Any) -> Any:
     """The frame `work`, in the library and the order of columns of the frame `train`."""
-    nw, names, others = _narwhals(), _names(train), _names(work)
+    names, others = _names(train), _names(work)
     unnamed = [*range(len(names))] in (names, others)  # pandas numbers columns that have no name.
     if unnamed and len(names) == len(others) and not set(names) & set(others):
         return named_like(train, to_array(work))
@@ -56,7 +57,6 @@ def like(train: Any, work: Any) -> Any:
 
 def named_like(train: Any, work: np.ndarray) -> Any:
     """An array has no names, so its columns are those of the frame `train`, by position."""
-    nw = _narwhals()
     if _is_pandas(train):
         return type(train)(work, columns=train.columns).infer_objects()
     library = nw.from_native(train).implementation
@@ -66,7 +66,6 @@ def named_like(train: Any, work: np.ndarray) -> Any:
 
 def stack(train: Any, work: Any) -> Any:
     """One frame or series of both, whose types do not tell which rows came from which."""
-    nw = _narwhals()
     if is_series(train):
         series = nw.from_native(train, series_only=True)
         values = [*series.to_list(), *items(work)]
@@ -82,26 +81,25 @@ def take(rows: Any, positions: np.ndarray) -> Any:
     """The rows at `positions`, without an index, which would give the split away."""
     if _is_pandas(rows):
         return rows.iloc[positions].reset_index(drop=True)
-    return _narwhals().from_native(rows, allow_series=True)[positions].to_native()
+    return nw.from_native(rows, allow_series=True)[positions].to_native()
 
 
 def to_array(rows: Any) -> np.ndarray:
     if _is_pandas(rows):
         return rows.to_numpy()
-    return _narwhals().from_native(rows, allow_series=True).to_numpy()
+    return nw.from_native(rows, allow_series=True).to_numpy()
 
 
 def items(rows: Any) -> list:
     """The rows as a list."""
     if is_frame(rows):
         raise InputError("X_work is a data frame, so X_train must be a table too")
-    return _narwhals().from_native(rows, series_only=True).to_list() if is_series(rows) else [*rows]
+    return nw.from_native(rows, series_only=True).to_list() if is_series(rows) else [*rows]
 
 
 def _stack_pandas(train: Any, work: Any) -> Any:
     """Where two columns differ in type, pandas alone would often fall back on objects."""
-    import pandas as pd
-
+    pd = dependencies.get_pandas()
     stacked = pd.concat([train, work.set_axis(train.columns, axis=1)], ignore_index=True)
     for place, (kind, other) in enumerate(zip(train.dtypes, work.dtypes, strict=True)):
         if kind == other:
@@ -119,7 +117,7 @@ def _stack_pandas(train: Any, work: Any) -> Any:
 
 def _stack_column(first: Any, second: Any) -> Any:
     """Two narwhals series as one."""
-    nw, library, kinds = _narwhals(), first.implementation, (first.dtype, second.dtype)
+    library, kinds = first.implementation, (first.dtype, second.dtype)
     if first.dtype in (nw.Categorical, nw.Enum):
         return _stack_categories(first, second)
     numeric = all(kind.is_numeric() or kind == nw.Boolean for kind in kinds)
@@ -138,7 +136,7 @@ def _stack_column(first: Any, second: Any) -> Any:
 
 def _stack_categories(first: Any, second: Any) -> Any:
     """Codes are given out as values appear, training rows first, so they are given out anew."""
-    nw, values = _narwhals(), first.to_list() + second.to_list()
+    values = first.to_list() + second.to_list()
     some, others = (
         list(each.dtype.categories) if each.dtype == nw.Enum else sorted({*each.to_list()} - {None})
         for each in (first, second)
@@ -161,16 +159,9 @@ def _categories(some: list, others: list) -> list:
 
 
 def _names(frame: Any) -> list:
-    return list(frame.columns) if _is_pandas(frame) else _narwhals().from_native(frame).columns
+    return list(frame.columns) if _is_pandas(frame) else nw.from_native(frame).columns
 
 
 def _is_pandas(rows: Any) -> bool:
     """pandas allows names that narwhals does not, such as repeated ones."""
-    checks = _narwhals().dependencies
-    return checks.is_pandas_dataframe(rows) or checks.is_pandas_series(rows)
-
-
-def _narwhals() -> Any:
-    import narwhals
-
-    return narwhals
+    return dependencies.is_pandas_dataframe(rows) or dependencies.is_pandas_series(rows)

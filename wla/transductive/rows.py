@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse, vstack
 
 from wla.errors import InputError
 from wla.transductive import frames
@@ -30,8 +31,8 @@ def matched(X_train: Any, X_work: Any) -> tuple[Any, Any]:
         if len(train.shape) == len(work.shape) == 2:
             raise InputError(f"X_train has {train.shape[1]} columns but X_work has {work.shape[1]}")
         raise _no_table(*(("X_train", train) if len(train.shape) != 2 else ("X_work", work)))
-    if is_sparse(train):
-        return train, work if is_sparse(work) else type(train)(dense(work))
+    if issparse(train):
+        return train, work if issparse(work) else type(train)(dense(work))
     return train, frames.named_like(train, dense(work)) if frames.is_frame(train) else dense(work)
 
 
@@ -41,10 +42,8 @@ def stack(train: Any, work: Any) -> Any:
         return np.concatenate([train, work])
     if isinstance(train, list):
         return [*train, *frames.items(work)]
-    if is_sparse(train):
-        from scipy import sparse
-
-        return type(train)(sparse.vstack([train, work]))
+    if issparse(train):
+        return type(train)(vstack([train, work]))
     return frames.stack(train, work)
 
 
@@ -54,7 +53,7 @@ def take(rows: Any, positions: np.ndarray) -> Any:
         return np.asarray(rows).take(positions, axis=0)
     if isinstance(rows, list):
         return [rows[position] for position in positions]
-    if is_sparse(rows):
+    if issparse(rows):
         return rows.tocsr()[positions].asformat(rows.format)
     return frames.take(rows, positions)
 
@@ -63,25 +62,17 @@ def length(rows: Any) -> int:
     return len(rows) if isinstance(rows, list) else rows.shape[0]
 
 
-def is_sparse(rows: Any) -> bool:
-    if isinstance(rows, np.ndarray | list):
-        return False
-    from scipy import sparse
-
-    return sparse.issparse(rows)
-
-
 def dense(rows: Any) -> np.ndarray:
     if isinstance(rows, np.ndarray):
         return rows
     if isinstance(rows, list):
         return _array("X_train", rows)
-    return rows.toarray() if is_sparse(rows) else frames.to_array(rows)
+    return rows.toarray() if issparse(rows) else frames.to_array(rows)
 
 
 def as_points(rows: Any, t: int) -> Any:
     """Stacked rows for the nearest neighbour: an array, or a sparse matrix if that is large."""
-    large = is_sparse(rows) and rows.shape[0] * rows.shape[1] > MOST_DENSE
+    large = issparse(rows) and rows.shape[0] * rows.shape[1] > MOST_DENSE
     return rows.tocsr().astype(float) if large else as_numbers(rows, t)
 
 
@@ -119,7 +110,7 @@ def _checked(name: str, rows: Any) -> Any:
     """One of the kinds above, with at least one row. Lists of numbers become arrays."""
     if isinstance(rows, list | tuple):
         rows = _numbers_or_list(rows)
-    elif type(rows) is not np.ndarray and not is_sparse(rows):
+    elif type(rows) is not np.ndarray and not issparse(rows):
         if np.ma.is_masked(rows):
             raise InputError(f"{name} has masked values; fill them in first")
         rows = frames.eager(name, rows)

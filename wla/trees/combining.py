@@ -5,6 +5,9 @@ import math
 from collections.abc import Callable
 from numbers import Real
 
+from scipy.optimize import brentq
+from scipy.special import gammainccinv
+
 from wla.errors import InputError, check_fraction
 
 REGIONS = ("product", "both", "either")
@@ -52,8 +55,6 @@ def threshold(region: str, delta: float) -> float:
         return delta / (1 + math.sqrt(1 - delta))
     # Fisher's: t (1 - ln t) = delta. One fitted to the discrete test errors would be larger, but
     # it varies with the true error, which depends on the training rows, and so it can fail.
-    from scipy.special import gammainccinv
-
     return math.exp(-gammainccinv(2, delta))
 
 
@@ -76,8 +77,6 @@ def _product(test: BoundAt, train: BoundAt, level: float) -> float:
 
     Every pair gives a rate that is ruled out, so an inexact search costs no validity.
     """
-    from scipy.optimize import brentq
-
     ruled_out = [test(level), train(level)]  # The other level is 1, which rules out everything.
 
     def gap(share: float) -> float:

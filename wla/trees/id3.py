@@ -37,23 +37,13 @@ class Tree:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """The label of the leaf that each row of codes reaches."""
-        return _leaf_labels(self.attribute, self.label, self.first_child, X)
+        node, rows = np.zeros(len(X), np.int64), np.arange(len(X))
+        while len(rows := rows[self.attribute[node[rows]] != LEAF]):
+            node[rows] = self.first_child[node[rows]] + X[rows, self.attribute[node[rows]]]
+        return self.label[node]
 
     def errors(self, sample: Sample) -> int:
         return int(np.count_nonzero(self.predict(sample.X) != sample.y))
-
-
-@kernel
-def _leaf_labels(
-    attribute: np.ndarray, label: np.ndarray, first_child: np.ndarray, X: np.ndarray
-) -> np.ndarray:
-    found = np.empty(len(X), np.int64)
-    for row in range(len(X)):
-        node = 0
-        while attribute[node] != LEAF:
-            node = first_child[node] + X[row, attribute[node]]
-        found[row] = label[node]
-    return found
 
 
 def grow(sample: Sample) -> Tree:
@@ -111,7 +101,6 @@ def _best_attribute(
 ) -> int:
     """The first attribute that leaves the least entropy. One used on the path is constant here."""
     entropy = np.full(len(arity), math.inf)
-    least = math.inf
     for attribute in range(len(arity)):
         joint = np.zeros((arity[attribute], classes), np.int64)
         totals = np.zeros(arity[attribute], np.int64)
@@ -126,8 +115,5 @@ def _best_attribute(
                 if count:
                     nats += count * math.log(totals[value] / count)
         entropy[attribute] = nats / len(rows)
-        least = min(least, entropy[attribute])
-    for attribute in range(len(arity)):
-        if least < math.inf and entropy[attribute] <= least + _ENTROPY_TIE:
-            return attribute
-    return LEAF
+    least = entropy.min() if len(entropy) else math.inf
+    return int(np.argmax(entropy <= least + _ENTROPY_TIE)) if least < math.inf else LEAF

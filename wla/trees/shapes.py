@@ -89,10 +89,8 @@ def _histogram(
             tried[node], values[node] = tried[node] + 1, 0
             continue
         values[node] += 1
-        child, part = (
-            first_child[node] + value,
-            rows[node][ends[node][value] : ends[node][value + 1]],
-        )
+        child = first_child[node] + value
+        part = rows[node][ends[node][value] : ends[node][value + 1]]
         if len(part) and attribute[child] == LEAF:
             product[node] = _convolve(_leaf_histogram(y, part, classes), product[node])
         elif len(part):
@@ -149,19 +147,13 @@ def errors_of_fillings(fillings: np.ndarray, tree: Tree, sample: Sample) -> np.n
 
     Sets of rows go down a tree as bits, 64 rows to a word.
     """
-    errors = np.zeros(len(fillings), np.int64)
-    first_value = np.cumsum([0, *sample.arity])
-    for start in range(0, len(sample), _ROWS_AT_ONCE):
-        X, y = (a[start : start + _ROWS_AT_ONCE] for a in (sample.X, sample.y))
-        _add_errors(
-            errors, fillings, tree.attribute, tree.first_child, first_value, sample.classes, X, y
-        )
-    return errors
+    shape = tree.attribute, tree.first_child, np.cumsum([0, *sample.arity]), sample.classes
+    blocks = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(sample), _ROWS_AT_ONCE))
+    return np.sum([_errors(fillings, *shape, sample.X[at], sample.y[at]) for at in blocks], axis=0)
 
 
 @kernel
-def _add_errors(
-    errors: np.ndarray,
+def _errors(
     fillings: np.ndarray,
     attribute: np.ndarray,
     first_child: np.ndarray,
@@ -169,13 +161,10 @@ def _add_errors(
     classes: int,
     X: np.ndarray,
     y: np.ndarray,
-) -> None:
-    words = (len(y) + 63) // 64
-    holds, labelled = (
-        np.zeros((first_value[-1], words), np.int64),
-        np.zeros((classes, words), np.int64),
-    )
-    reach, right = np.zeros((len(attribute), words), np.int64), np.zeros(words, np.int64)
+) -> np.ndarray:
+    words, errors = (len(y) + 63) // 64, np.full(len(fillings), len(y))
+    holds, labelled = np.full((first_value[-1], words), 0), np.full((classes, words), 0)
+    reach, right = np.full((len(attribute), words), 0), np.full(words, 0)
     for row in range(len(y)):
         word, bit = row // 64, np.int64(1) << row % 64
         reach[0, word] |= bit
@@ -193,7 +182,7 @@ def _add_errors(
                 child = first_child[node] + value - first_value[chosen]
                 for word in range(words):
                     reach[child, word] = reach[node, word] & holds[value, word]
-        errors[draw] += len(y)
         for row in range(len(y)):
             errors[draw] -= right[row // 64] >> row % 64 & 1
         right[:] = 0
+    return errors

@@ -54,9 +54,7 @@ def _bound(
     errors: int, length: float, log_trees: float, histogram: np.ndarray, draws: int, delta: float
 ) -> float:
     rows = len(histogram) - 1
-    harmonic = 0.0
-    for count in range(1, rows + 2):
-        harmonic += 1 / count
+    harmonic = np.sum(1 / np.arange(1, rows + 2))
     # One tree's part of delta, after it is shared out over all trees and all error counts.
     log_level = math.log((1 - _SAMPLING) / (4 * (errors + 1) * harmonic)) + math.log(delta) - length
 

@@ -37,7 +37,13 @@ class Neighbourhood:
     def of(cls, terms: Terms, predictions: np.ndarray) -> "Neighbourhood":
         w, n_classes, _ = terms.single.shape
         guesses = np.arange(n_classes**w)[:, None] // n_classes ** np.arange(w) % n_classes
-        leads = _leads(terms.constant, terms.single, terms.paired, terms.pairs, guesses)
+        # Which terms each guess has. Floats hold these small whole numbers exactly, and are quick.
+        unlike = (guesses[:, :, None] != np.arange(n_classes)).reshape(len(guesses), -1)
+        differ = guesses[:, terms.pairs[:, 0]] != guesses[:, terms.pairs[:, 1]]
+        present = np.hstack([np.ones((len(guesses), 1)), unlike, differ], dtype=np.float32)
+        parts = terms.constant, *terms.single, terms.paired
+        weights = np.vstack(parts, dtype=np.float32)
+        leads = present @ (weights - weights[:, :1])
         low = int(leads.min())
         counts = _histograms(leads, low, int(leads.max()))
         return cls((guesses != predictions).sum(axis=1), counts, low)
@@ -134,40 +140,9 @@ def _term(shifts: np.ndarray, shares: np.ndarray, k: int, end: int) -> tuple[np.
 
 
 @kernel
-def _leads(
-    constant: np.ndarray,
-    single: np.ndarray,
-    paired: np.ndarray,
-    pairs: np.ndarray,
-    guesses: np.ndarray,
-) -> np.ndarray:
-    w, n_classes, splits = single.shape
-    leads = np.zeros((len(guesses), splits), constant.dtype)
-    for number, guess in enumerate(guesses):
-        lead = leads[number]
-        _add_lead(lead, constant)
-        for i in range(w):
-            for label in range(n_classes):
-                if label != guess[i]:
-                    _add_lead(lead, single[i, label])
-        for p in range(len(pairs)):
-            if guess[pairs[p, 0]] != guess[pairs[p, 1]]:
-                _add_lead(lead, paired[p])
-    return leads
-
-
-@kernel
-def _add_lead(leads: np.ndarray, weights: np.ndarray) -> None:
-    """Add to each split's lead over the actual one what a term gives it."""
-    actual = weights[0]
-    for split in range(len(leads)):
-        leads[split] += weights[split] - actual
-
-
-@kernel
 def _histograms(leads: np.ndarray, low: int, high: int) -> np.ndarray:
     counts = np.zeros((len(leads), high - low + 1), np.int32)
     for guess in range(len(leads)):
         for split in range(leads.shape[1]):
-            counts[guess, np.uint64(leads[guess, split] - low)] += 1
+            counts[guess, np.uint32(np.int32(leads[guess, split]) - low)] += 1
     return counts

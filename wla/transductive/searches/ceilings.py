@@ -35,16 +35,12 @@ class Tables(NamedTuple):
 
 def tabulate(terms: Terms, predictions: np.ndarray) -> tuple[np.ndarray, Tables]:
     """The leads before any label is fixed, and the tables. Splits that only fill up stay behind."""
-    (w, n_classes, splits), dtype = terms.single.shape, terms.single.dtype
-    width, pairs = splits + -splits % VECTOR, len(terms.pairs)
+    splits = len(terms.constant)
+    width = splits + -splits % VECTOR
     order = _branching_order(terms.single, terms.paired, terms.pairs)
-    start, gains = np.empty(width, dtype), np.zeros((w, n_classes, width), dtype)
-    couplings = np.zeros((pairs, width), dtype)
-    links, partners = np.zeros(w + 1, np.int64), np.empty(pairs, np.int64)
     parts = terms.constant, terms.single, terms.paired, terms.pairs
-    _fill_leads(*parts, start, gains, couplings, links, partners, order)
-    ceilings = np.empty((ceiling(w + 1, 0), width), dtype)
-    _fill_ceilings(gains, couplings, links, predictions[order], ceilings)
+    start, gains, couplings, links, partners = _leads(*parts, order, width)
+    ceilings = _ceilings(gains, couplings, links, predictions[order])
     copies = np.pad(terms.copies, (0, width - splits)) if len(terms.copies) else terms.copies
     return start, Tables(gains, couplings, ceilings, links, partners, order, copies)
 
@@ -88,20 +84,18 @@ def _branching_order(single: np.ndarray, paired: np.ndarray, pairs: np.ndarray) 
 
 
 @kernel
-def _fill_leads(
+def _leads(
     constant: np.ndarray,
     single: np.ndarray,
     paired: np.ndarray,
     pairs: np.ndarray,
-    start: np.ndarray,
-    gains: np.ndarray,
-    couplings: np.ndarray,
-    links: np.ndarray,
-    partners: np.ndarray,
     order: np.ndarray,
-) -> None:
+    width: int,
+) -> tuple[np.ndarray, ...]:
     w, n_classes, splits = single.shape
-    settled = np.full(w, 0)
+    start, gains = np.empty(width, single.dtype), np.zeros((w, n_classes, width), single.dtype)
+    couplings = np.zeros((len(pairs), width), single.dtype)
+    links, partners, settled = np.full(w + 1, 0), np.full(len(pairs), 0), np.full(w, 0)
     for depth in range(w):
         row, link = order[depth], links[depth]
         # A label gets the terms of all the other labels. `start` holds their total for now.
@@ -124,20 +118,17 @@ def _fill_leads(
         links[depth + 1], settled[row] = link, 1
     for split in range(len(start)):
         start[split] = constant[split] - constant[0] if split < splits else -1
+    return start, gains, couplings, links, partners
 
 
 @kernel
-def _fill_ceilings(
-    gains: np.ndarray,
-    couplings: np.ndarray,
-    links: np.ndarray,
-    predicted: np.ndarray,
-    ceilings: np.ndarray,
-) -> None:
+def _ceilings(
+    gains: np.ndarray, couplings: np.ndarray, links: np.ndarray, predicted: np.ndarray
+) -> np.ndarray:
     (w, n_classes, width), narrow = gains.shape, gains.dtype.type
     right, wrong = np.empty(width, narrow), np.empty(width, narrow)
-    for split in range(width):
-        ceilings[0, split] = 0
+    ceilings = np.empty((ceiling(w + 1, 0), width), narrow)
+    ceilings[0] = 0
     for depth in range(w - 1, -1, -1):
         # The most that this row adds if its prediction is right, and if it is wrong.
         label = predicted[depth]
@@ -164,3 +155,4 @@ def _fill_ceilings(
                     narrow(right[split] + ceilings[below + errors, split]),
                     narrow(wrong[split] + ceilings[below + errors - 1, split]),
                 )
+    return ceilings

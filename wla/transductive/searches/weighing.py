@@ -2,6 +2,9 @@
 
 neighbours[row] lists a row's nearest rows, and term_of[row] names its disagreement with each.
 held_in[row] is the latest split to hold the row out, so nothing is cleared between splits.
+
+Two kernels spell out the same look-up of a held-out row's term. Sharing it, through a call or a
+table, makes `weigh_errors` about a third slower.
 """
 
 import numpy as np
