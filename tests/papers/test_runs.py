@@ -101,6 +101,12 @@ def test_a_folder_in_which_every_condition_failed(run):
     assert run.csv("summary.csv") == []
 
 
+def test_a_run_that_becomes_a_sweep_keeps_no_outdated_files(run):
+    build(run.add(SOME).store())
+    build(run.add(SOME, w=5).store())
+    assert {path.stem for path in run.folder.glob("*/*")} == {"sweep"}
+
+
 def test_seeds_tell_conditions_apart(run):
     build(run.add([(0, 1)], seed=1).add([(0, 3)], seed=2).store())
     rows = run.csv("summary.csv")

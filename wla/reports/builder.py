@@ -18,6 +18,12 @@ from wla.study.manifest import Manifest, all_versions
 from wla.study.results import Results, read_results
 from wla.study.store import read_manifest
 
+# A single run that becomes a sweep would otherwise keep these, with its old results.
+_OF_A_SINGLE_RUN = [
+    *(f"tables/result.{kind}" for kind in ("md", "tex", "csv")),
+    *(f"figures/error_against_bound.{kind}" for kind in ("png", "pdf")),
+]
+
 
 def rebuild(folder: Path) -> str:
     manifest = read_manifest(folder)
@@ -25,6 +31,8 @@ def rebuild(folder: Path) -> str:
     results = read_results(folder, manifest)
     trees = TreeRows.read(folder, manifest) if manifest.get("trees") else None
 
+    for name in _OF_A_SINGLE_RUN:
+        (folder / name).unlink(missing_ok=True)
     results.write_summary(folder, manifest)
     chapters = _chapters(results, manifest["experiments"], folder)
     if trees:

@@ -134,6 +134,7 @@ def _dots(summary: pd.DataFrame, measures: list, keys: list[str]) -> Figure:
             look = look_of(filter)._asdict()
             axes.errorbar(dots[mean], dots.index, xerr=_bars(dots, sd), linestyle="", **look)
         axes.set_xlabel(label)
+        axes.locator_params("x", nbins=4)  # The default is too many for means that lie close.
         axes.grid()
     edges = [place + side for place in points.index for side in (-0.5, 0.5)]
     allowed = panels[1].plot(points.delta.repeat(2), edges, **_ALLOWED)

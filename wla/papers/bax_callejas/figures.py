@@ -50,7 +50,7 @@ def error_against_bound(entries: pd.DataFrame, folder: Path) -> Path:
             heat_map.draw(axes, counts(table, side), w, values)
             axes.set(title=f"{source}, δ = {delta}", xlabel="Bound", ylabel="Error")
             axes.label_outer()
-    figure.suptitle("Trials by error and bound, on the XOR cube", y=0.99)
+    figure.suptitle("Trials by error and bound, on the XOR cube")
     return save(figure, folder, "error_against_bound")
 
 
