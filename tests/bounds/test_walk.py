@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from wla.stats.walk import mistakes_to_pass, rows_kept, rows_to_test
+from wla.stats.walk import mistakes_to_pass, rows_kept, rows_to_test, rows_worth_testing
 from wla.transductive.evidence import by_doubt, review_for_target
 
 
@@ -65,3 +65,11 @@ def test_ties_must_not_be_settled_in_row_order():
 
     assert np.mean([*map(fails, permutations(rows))]) == 0.1
     assert fails(rows)
+
+
+@pytest.mark.parametrize(("usual", "most"), [(30, 40), (40, 53), (55, 73), (75, 75), (75, 100)])
+def test_no_row_is_tested_in_vain(usual, most):
+    passed = [naive_mistakes_to_pass(R, 400, 20, 0.1) for R in range(most + 1)]
+    steps = np.flatnonzero(np.diff(passed)) + 1
+    nearest = steps[np.abs(steps - usual).argmin()] if len(steps) else usual
+    assert rows_worth_testing(usual, most, 400, 20, 0.1) == nearest

@@ -18,7 +18,7 @@ from wla.filters import Holdout, Progressive, Svm
 from wla.spreadsheet import quoted
 from wla.stats.hashing import draw_key
 from wla.stats.rank import Rule
-from wla.stats.walk import mistakes_to_pass, rows_to_test
+from wla.stats.walk import mistakes_to_pass, rows_to_test, rows_worth_testing
 from wla.transductive.counts import loss_of
 from wla.transductive.design import Design
 from wla.transductive.evidence import Evidence, audited, by_doubt, most_doubtful, review_for_target
@@ -158,13 +158,17 @@ def _aside(design: Design, review: np.ndarray | None) -> np.ndarray | None:
 
 
 def _meet_target(layout: Layout, rng: np.random.Generator) -> Batch:
-    """A classifier trains on half of the labels, and an audited model on none. The rest test it."""
+    """A classifier trains on about half of the labels, an audited model on none. The rest test."""
     options, design, rows = layout.options, layout.design, layout.rows
-    w, test, model = len(design.work), design.tested, None
+    w, t, test, model = len(design.work), design.labelled_units, design.tested, None
+    total = w + (0 if layout.drawn is None else len(test))
+    allowed = math.floor((options.target_share or 0) * total)
     if options.is_audit:
         predictions, confidence = layout.audited, _confidence(layout)
     else:
-        train, test = design.holdout(rng, share=0.5)
+        usual, most = (min(len(test), size) for size in (t // 2, 2 * t // 3))
+        size = rows_worth_testing(usual, most, w, allowed, options.delta)
+        train, test = design.holdout(rng, size / t)
         asked = np.concatenate([test, design.work])
         problem = posed(layout, layout.X, train[~rows.working[train]], asked, rng).asking(None, 0)
         held = problem.mask(problem.work)
@@ -175,14 +179,13 @@ def _meet_target(layout: Layout, rng: np.random.Generator) -> Batch:
         confidence[asked] = sure[held.cumsum()[problem.work] - 1]
         model = model_of(problem, layout.encoder, trained.model)
 
-    total = w + (0 if layout.drawn is None else len(design.tested))
-    allowed = math.floor((options.target_share or 0) * total)
     walk = by_doubt(np.concatenate([test, design.work]), confidence, rng)
     aside = review_for_target(walk, design.work, predictions != rows.codes, allowed, options.delta)
     kept, needed = w - len(aside), None
     if allowed < w and mistakes_to_pass(len(test), w, allowed, options.delta) < 0:
         needed = rows_to_test(w, allowed, options.delta)
-        needed = needed if options.is_audit else max(needed, 2 * needed - len(design.earlier))
+        if not options.is_audit:
+            needed = max(needed, math.ceil(1.5 * needed) - len(design.earlier))
     verdict = Verdict(options.delta, [Statement(Mistake.WRONG, None, kept, min(allowed, kept))])
     target = Target(allowed, total, needed)
     return Batch(verdict, predictions, _aside(design, aside), "target", model, target=target)

@@ -19,10 +19,23 @@ def mistakes_to_pass(tested: int, w: int, allowed: int, delta: float) -> int:
     return largest(rules_out, tested - 1)
 
 
-def rows_to_test(w: int, allowed: int, delta: float) -> int:
-    """The fewest test rows with which the walk can start, for `allowed` below w."""
-    enough = int(w / delta) + 1  # Even if no error is allowed.
-    return 1 + largest(lambda tested: mistakes_to_pass(tested, w, allowed, delta) < 0, enough)
+def rows_to_test(w: int, allowed: int, delta: float, mistakes: int = 0) -> int:
+    """The fewest test rows with which the walk passes so many mistakes, for `allowed` below w."""
+    enough = int((mistakes + 1) * w / delta) + mistakes + 1  # Even if no error is allowed.
+
+    def too_few(tested: int) -> bool:
+        return mistakes_to_pass(tested, w, allowed, delta) < mistakes
+
+    return 1 + largest(too_few, enough)
+
+
+def rows_worth_testing(usual: int, most: int, w: int, allowed: int, delta: float) -> int:
+    """The number nearest to `usual` at which one more mistake is passed. The others may train."""
+    if allowed >= w:
+        return 0
+    passed = mistakes_to_pass(usual, w, allowed, delta)
+    steps = (rows_to_test(w, allowed, delta, j) for j in (passed, passed + 1) if j >= 0)
+    return min((n for n in steps if n <= most), key=lambda n: abs(n - usual), default=usual)
 
 
 def rows_kept(working: np.ndarray, wrong: np.ndarray, allowed: int, delta: float) -> int:
