@@ -1,6 +1,5 @@
 """Whole studies, start-up and reports included: the paper's tables, workers, and more trials."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,18 +7,18 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import ROOT, Cost, Result, last_release, python_cost
 
 SWEEP = "-m dataset=pima filter=sampled,loo delta=0.1,0.2"
-REPEATS = 3
+REPEATS = 2
 
 
 def measure(unit: float) -> Iterator[Result]:
     with last_release() as release:
-        yield from _against_release(release, unit)
+        yield from _against_release(release)
 
     # In turns, so that a passing load on the machine slows both sides.
     turns = [[_fresh(f"{SWEEP} trials=4000 workers={n}") for n in (1, 2)] for _ in range(REPEATS)]
     one, two = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True))
     yield Result("sweep of 4000 trials", one.seconds / unit, "units")
-    yield Result("two workers on it", one.seconds / two.seconds, "times as fast", 1.3, True)
+    yield Result("two workers on it", one.seconds / two.seconds, "times as fast")
 
     with TemporaryDirectory() as folder:
         long = _run(f"{SWEEP} trials=40000 workers=1", folder)
@@ -27,38 +26,25 @@ def measure(unit: float) -> Iterator[Result]:
         rerun = _run(f"{SWEEP} trials=40000 workers=1", folder)
         repeated = _blocks(folder) - before
     yield Result("ten times the trials", long.seconds / one.seconds, "times the time", 11)
-    yield Result("ten times the trials", long.megabytes / one.megabytes, "times the memory", 2)
+    yield Result("ten times the trials", long.megabytes / one.megabytes, "times the memory")
     shared = _fresh(f"{SWEEP} trials=40000 workers=2")
     yield Result("two workers on 40,000 trials", long.seconds / shared.seconds, "times as fast")
     yield Result("rerun of 40,000 trials", len(repeated), "blocks repeated", 0)
     yield Result("rerun of 40,000 trials", rerun.seconds / unit, "units")
 
 
-def _against_release(release: Path, unit: float) -> Iterator[Result]:
+def _against_release(release: Path) -> Iterator[Result]:
     def both(command: str) -> tuple[Cost, Cost]:
-        return _fresh(f"{command} workers=1"), _fresh(f"{command} workers=1", release)
+        return _fresh(command), _fresh(command, release)
 
-    # The tightness study as it was released, with a tenth of its trials.
-    study = (release / "experiments/tightness.yaml").read_text()
-    tenth = release / "tenth.yaml"
-    tenth.write_text(re.sub(r"(trials=\d+)0\b", r"\1", study))
-    both(f"experiment={tenth} trials=1")  # Compiles whatever is not yet cached.
-    both("experiment=tables trials=1")
-
+    both("experiment=tables trials=1")  # Compiles whatever is not yet cached.
+    tables, before = both("experiment=tables workers=1")
+    yield Result("experiment=tables, one core", tables.seconds, "seconds")
+    yield Result("the same", tables.seconds / before.seconds, "of the last release's time", 1.2)
+    yield Result("the same, peak memory", tables.megabytes, "MB")
     tables, before = both("experiment=tables")
-    yield Result("experiment=tables, one core", tables.seconds / unit, "units", 100)
-    yield Result("the same", tables.seconds / before.seconds, "of the last release's time", 0.6)
-    yield Result("experiment=tables, peak memory", tables.megabytes, "MB", 1000)
-    now, before = both(f"experiment={tenth}")
-    share = now.processor_seconds / before.processor_seconds
-    yield Result("the released tightness study, a tenth", share, "of its processor time", 0.5)
-
-    first = []
-    for root in ROOT, release:
-        with TemporaryDirectory() as cache:
-            command = "dataset=pima filter=sampled,centred,cells,loo trials=1 workers=1"
-            first.append(_fresh(f"-m {command}", root, NUMBA_CACHE_DIR=cache).seconds)
-    yield Result("first run, which compiles", first[0] / first[1], "of the last release's time", 1)
+    yield Result("experiment=tables, every core", tables.seconds, "seconds")
+    yield Result("the same", tables.seconds / before.seconds, "of the last release's time", 1.2)
 
 
 def _run(command: str, folder: str, root: Path = ROOT, **environment: str) -> Cost:

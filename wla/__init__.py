@@ -7,7 +7,7 @@ from wla.version import __version__
 
 if TYPE_CHECKING:
     from wla import filters
-    from wla.app.run import run_study
+    from wla.app.main import run_study
     from wla.auditing import audit
     from wla.bound import Bound, worst_likely_bound
     from wla.certificate.certificate import Certificate, certify
@@ -30,7 +30,7 @@ _HOMES = {
     "draw": "wla.drawing.blank",
     "holdout_bound": "wla.trees",
     "plan": "wla.planning.plan",
-    "run_study": "wla.app.run",
+    "run_study": "wla.app.main",
     "tree_bounds": "wla.trees",
     "worst_likely_bound": "wla.bound",
 }

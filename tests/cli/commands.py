@@ -3,15 +3,24 @@
 import shlex
 from pathlib import Path
 from textwrap import dedent
+from unittest.mock import patch
 
-from wla.app import flags
-from wla.app.run import Request
-from wla.app.session import session
+import pytest
+
+from wla.app.main import run
+
+
+class Assembled(BaseException):
+    pass
 
 
 def study_of(command):
-    with session():
-        return Request(flags.read(shlex.split(command))).study
+    def stop(study, *arguments, **options):
+        raise Assembled(study)
+
+    with patch("wla.study.runner.run", stop), pytest.raises(Assembled) as stopped:
+        run(shlex.split(command), print)
+    return stopped.value.args[0]
 
 
 def conditions(command, *keys):

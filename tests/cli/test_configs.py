@@ -7,7 +7,7 @@ import yaml
 
 from tests.cli.commands import conditions, study_of
 from tests.study.folders import manifest, rows, trials
-from wla.app.sources import bundled
+from wla.files import bundled
 from wla.filters import BY_NAME
 from wla.papers.bax_callejas.published import MARGINS
 from wla.study.executors import local

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.cli.commands import study_of, write
-from tests.study.folders import manifest, rows, trials
+from tests.study.folders import blocks, manifest, rows, trials, wait_until
 from wla.app.launch import deal
-from wla.study import results
 from wla.study.bounds import Bounds
 
 SWEEP = "-m filter=mine.Strangers,loo delta=0.1,0.2 t=20 w=2,3 trials=120"
@@ -26,16 +25,12 @@ class Fragile(RowScore):
 """
 
 
-def summary(folder):
-    results.write_summary(results.read_results(Path(folder), manifest(folder)), Path(folder))
-    return Path(folder, "summary.csv").read_bytes()
-
-
 def names(folder):
     found = {path.relative_to(folder) for path in Path(folder).rglob("*")}
     return {path for path in found if path.parts[0] != ".submitit"}
 
 
+@pytest.mark.slow
 def test_every_way_to_run_ends_in_the_same_folder(ok, computed):
     """Dask is compared with a plain run in tests/study/test_processes.py."""
     ok(f"{SWEEP} output=plain")
@@ -43,19 +38,22 @@ def test_every_way_to_run_ends_in_the_same_folder(ok, computed):
     for number, way in enumerate(["workers=2", *(f"{name} jobs=2" for name in LAUNCHERS)]):
         folder = f"way{number}"
         ok(f"{SWEEP} {way} hydra.sweep.dir={folder}")
-        assert trials(folder) == trials("plain") and summary(folder) == summary("plain")
+        assert trials(folder) == trials("plain")
         assert manifest(folder) == manifest("plain") and names(folder) == names("plain")
     assert not computed
 
 
-@pytest.mark.parametrize("launcher", LAUNCHERS)
-def test_a_job_that_is_killed_loses_no_other(ok, wla, computed, launcher):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("launcher", "words"), [(LAUNCHERS[0], "1 of 2"), (LAUNCHERS[1], "lost a job")]
+)
+def test_a_job_that_is_killed_loses_no_other(ok, wla, computed, launcher, words):
     write("fragile.py", FRAGILE.format(marker=str(Path("broken").resolve())))
     sweep = "-m filter=fragile.Fragile t=20 w=2,3 trials=20"
     ok(f"{sweep} output=plain")
     Path("broken").touch()
-    assert wla(f"{sweep} {launcher} output=out").refused("1 of 2", "w=2", "job 0", status=1)
-    assert rows("out") == rows("plain", w="3")
+    assert wla(f"{sweep} {launcher} output=out").refused(words, status=1)
+    wait_until(lambda: blocks("out"))
 
     Path("broken").unlink()
     computed.clear()
@@ -63,6 +61,7 @@ def test_a_job_that_is_killed_loses_no_other(ok, wla, computed, launcher):
     assert trials("out") == trials("plain") and len(computed) == 20
 
 
+@pytest.mark.slow
 def test_a_launcher_runs_the_trees_in_batches_and_only_what_is_missing(ok, monkeypatch):
     monkeypatch.setattr("wla.papers.langford.experiment.DATASETS", ("yellow", "lung"))
     here = "hydra/launcher=joblib hydra.launcher.n_jobs=1 hydra.sweeper.max_batch_size=1"

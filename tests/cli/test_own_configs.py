@@ -136,13 +136,15 @@ def test_a_config_group_of_the_users_own_is_swept(wla):
     write("own/size/large.yaml", f"{GLOBAL}{{t: 50, w: 5}}")
     assert conditions("-cd own -m +size=small,large", "t", "w") == [(10, 2), (50, 5)]
     command = "-cd own -m +size=small,large output=${hydra:runtime.choices.size}"
-    assert wla(command).refused("choices.size", "no single value")
+    assert wla(command).refused("both small and large")
 
 
-def test_a_file_that_names_another_filter_is_labelled_so_and_yields_to_the_command():
+def test_a_file_that_names_another_filter_is_labelled_so_and_hides_no_choice(wla):
     write("own.yaml", "filter: {_target_: mine.Strangers}")
     assert conditions("experiment=own.yaml", "filter") == [("mine.Strangers",)]
-    assert conditions("experiment=own.yaml filter=double", "filter") == [("double",)]
+    assert wla("experiment=own.yaml filter=double").refused("filter=double would be ignored")
+    write("own.yaml", "{filter: loo, predictions: knn}")
+    assert conditions("experiment=own.yaml", "filter", "classifier") == [("loo", "knn via 1nn")]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,7 @@ def test_a_file_that_names_another_filter_is_labelled_so_and_yields_to_the_comma
         ),
         ("experiment/x", f"{GLOBAL}defaults: 3", "experiment=x", ["defaults", "list"]),
         ("experiment/x", f"{GLOBAL}delta: [", "experiment=x", ["x.yaml", "line 2"]),
-        ("experiment/x", f"{GLOBAL}filter: {{k: 2}}", "experiment=x", ["filter=auto", "'k'"]),
+        ("experiment/x", f"{GLOBAL}filter: {{k: 2}}", "experiment=x", ["filter=auto", "filter.k"]),
         ("experiment/x", f"{GLOBAL}classifier: {{k: 2}}", "experiment=x", ["1nn", "no options"]),
         ("experiment/x", f"{GLOBAL}sweeps: [experiment=vc]", "experiment=x", ["include"]),
         ("experiment/x", f"{GLOBAL}sweeps: [output=a, output=b]", "experiment=x", ["a and b"]),
@@ -167,7 +169,7 @@ def test_a_file_that_names_another_filter_is_labelled_so_and_yields_to_the_comma
         ("experiment/vc", f"{GLOBAL}w: 2", "experiment=vc", ["experiment/vc.yaml", "rename"]),
         ("filter/loo", "_target_: mine.Strangers", "filter=loo", ["filter/loo.yaml", "rename"]),
         ("config", "delta: 0.2", "", ["config.yaml", "--config-path"]),
-        ("main", "defaults:\n- dataset: ???", "-cn main", ["needs dataset=", "rings"]),
+        ("main", "defaults:\n- dataset: ???", "-cn main", ["specify 'dataset'", "rings"]),
         ("main", "defaults: [main, _self_]", "-cn main", ["recursion"]),
         ("dataset/x", "n: 3", "dataset=x", ["dataset", "_target_"]),
         ("dataset/x", "_target_: mine.scaled_knn", "dataset=x", ["(X, y)"]),

@@ -67,13 +67,12 @@ def pools(monkeypatch):
     """Grows by the size of each pool that starts, on two cores. A thread does its work."""
     sizes = []
     monkeypatch.setattr(local, "usable_cores", lambda: 2)
-    monkeypatch.setattr(local, "_pool", lambda n, fork: sizes.append(n) or ThreadPoolExecutor(1))
+    monkeypatch.setattr(local, "pool_of", lambda n: sizes.append(n) or ThreadPoolExecutor(1))
     return sizes
 
 
 def long_after(monkeypatch, seconds):
-    for name in ("LONG_WITH_FORK", "LONG_WITHOUT"):
-        monkeypatch.setattr(local, name, seconds)
+    monkeypatch.setattr(local, "LONG_SECONDS", seconds)
 
 
 class Constant(RowScore):
@@ -98,18 +97,18 @@ def test_only_a_long_run_takes_every_core(pools, monkeypatch):
 def test_what_cannot_be_sent_stays_in_this_process(pools, monkeypatch):
     long_after(monkeypatch, 0)
     study = loo_study(101, Constant(threading.Lock()))
-    assert runner.run(study, Path("out"))["rows"] == {"trials.csv": 101} and pools == []
+    assert runner.run(study, Path("out")).manifest["rows"] == {"trials.csv": 101} and pools == []
     with pytest.raises(InputError, match="use workers=1"):
         runner.run(study, Path("asked"), workers=2)
 
 
-def test_spawned_workers_give_the_same_rows(ok, expected):
-    import sklearn  # noqa: F401  Once it is loaded, workers are not forked.
-
+@pytest.mark.slow
+def test_workers_give_the_same_rows(ok, expected):
     ok(f"{SWEEP} workers=2 output=out")
     assert trials("out") == expected
 
 
+@pytest.mark.slow
 def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected):
     process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
@@ -126,6 +125,7 @@ def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected)
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
 def test_ctrl_c_says_how_to_continue(launch, ok, expected, workers):
     process = launch(f"{SWEEP} workers={workers} output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
@@ -136,6 +136,7 @@ def test_ctrl_c_says_how_to_continue(launch, ok, expected, workers):
     assert trials("out") == expected
 
 
+@pytest.mark.slow
 def test_a_long_run_shows_progress_and_a_dead_worker_is_reported(launch):
     process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.05")
     seen = ""
@@ -179,6 +180,7 @@ def cluster(start, tmp_path):
     return address, scheduler, workers, join
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, wla, expected, computed):
     address, scheduler, workers, join = cluster
     computed.clear()

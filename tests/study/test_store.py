@@ -68,7 +68,7 @@ def test_a_damaged_block_is_recomputed(ok, computed, damage):
         ("dataset=iris3", ["dataset=iris, not iris3"]),
         ("t=30", ["t=40"]),
         ("ties=none", ["ties="]),
-        ("budget=5", ["budget=5"]),
+        ("budget=5", ["options=none, not budget=5"]),
         ("predictions=1nn", ["classifier="]),
         ("trials=2", ["3 trials", "raised"]),
     ],
@@ -177,7 +177,7 @@ def test_a_continued_run_keeps_the_versions_that_made_each_row(monkeypatch):
     later = first | {"numpy": "99.0"}
     runner.run(loo_study(130), Path("out"))
     monkeypatch.setattr(versions, "installed", lambda: later)
-    assert runner.run(loo_study(130), Path("out"))["other_versions"] == []
+    assert runner.run(loo_study(130), Path("out")).manifest["other_versions"] == []
     runner.run(study := loo_study(250), Path("out"))
     (condition,) = study.conditions
     assert manifest("out")["versions"] == first

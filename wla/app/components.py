@@ -1,16 +1,15 @@
 """The keys that choose a data set, a filter or a classifier: their names and their options.
 
-Results name a component, so its configuration carries `_name_`, the option that it came from, and
-`_changed_`, the keys in which it differs from that option's file.
+Results name a component, so its config is given `_name_`, the option that it came from, and
+`_changed_`, the keys in which it differs from that option's file. A saved config keeps both.
 """
 
 import inspect
 import pkgutil
-from collections.abc import Iterable
-from enum import IntEnum
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wla.app.sources import Config, Sources
+from wla.app.sources import Config, ConfigFiles, defaults
 from wla.errors import InputError
 
 # Each key, and the config group in which it finds its options.
@@ -20,17 +19,94 @@ GROUPS = {
     "classifier": "classifier",
     "predictions": "classifier",
 }
+PREDICTIONS = "classifier@predictions"  # Hydra's spelling of that choice.
 NAME, CHANGED = "_name_", "_changed_"
+# The value of `name`, as in `${filter.name}`, unless the component has an option of that name.
+ALIAS = "${._name_}"
 # A data set's own t and w, which are no arguments of its function.
 SIZES = ("t", "w")
 
 
-class Takes(IntEnum):
-    """How a component takes an option."""
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~").replace(PREDICTIONS, "predictions")
 
-    NOT = 0
-    AS_KWARGS = 1
-    BY_NAME = 2
+
+def filled(config: Config, choices: Mapping[str, Any], files: ConfigFiles) -> Config:
+    """With every key, and a named config for each component, even one given by its name alone."""
+    config = defaults() | config
+    for key, group in GROUPS.items():
+        node, choice = config[key], choices.get(PREDICTIONS if key == "predictions" else key)
+        if isinstance(node, dict) and node.get("name") == f"${{hydra:runtime.choices.{key}}}":
+            node = {option: value for option, value in node.items() if option != "name"}
+        if not (node or choice):
+            node = defaults()[key]
+        if isinstance(node, str):
+            node, choice = files.option(group, node), node
+        if node is None:
+            continue
+        if not isinstance(node, dict) or "_target_" not in node:
+            raise InputError(f"{key} needs a _target_, the import path of a class or function")
+        if not choice or files.option(group, choice).get("_target_") != node["_target_"]:
+            choice = node["_target_"] or "1nn"
+        config[key] = {NAME: choice, "name": ALIAS} | node
+    return config
+
+
+def with_changes(
+    config: Config, choices: Mapping[str, Any], overrides: Sequence[str], files: ConfigFiles
+) -> Config:
+    """A `filled` config, noting how its components differ from their files."""
+    config = config.copy()
+    for key, group in GROUPS.items():
+        if not (node := config[key]):
+            continue
+        typed = [
+            k.removeprefix(f"{key}.") for k in map(key_of, overrides) if k.startswith(f"{key}.")
+        ]
+        choice = choices.get(PREDICTIONS if key == "predictions" else key)
+        if key in map(key_of, overrides) and choice not in (None, node[NAME]):
+            raise InputError(f"{key}={choice} would be ignored: a config file sets {node[NAME]}")
+        if key == "filter":  # Its label lists all its options anyway.
+            continue
+        now = _options(key, node)
+        if choice == node[NAME]:
+            before = _options(key, files.option(group, choice))
+        elif node[NAME] == node["_target_"]:
+            before = {}
+        else:  # It was saved, and its file may be gone.
+            before = {k: v for k, v in now.items() if k not in (*node.get(CHANGED, ()), *typed)}
+        options = dict.fromkeys([*node.get(CHANGED, ()), *typed, *now, *before])
+        if changed := [k for k in options if repr(now.get(k, ...)) != repr(before.get(k, ...))]:
+            config[key] = node | {CHANGED: changed}
+    return config
+
+
+def arguments(key: str, node: Config) -> Config:
+    """What Hydra needs to build the component."""
+    ours = (NAME, CHANGED, *(SIZES if key == "dataset" else ()))
+    return {k: v for k, v in node.items() if k not in ours and (k, v) != ("name", ALIAS)}
+
+
+def label(key: str, node: Config) -> str:
+    """Such as `knn(n_neighbors=5)`."""
+    options = node | _options(key, node)
+    changes = " ".join(f"{k}={options.get(k, 'default')}" for k in node.get(CHANGED, ()))
+    return f"{node[NAME]}({changes})" if changes else str(node[NAME])
+
+
+def flattened(value: Any, prefix: str = "") -> Config:
+    """Each value under the dotted key that would override it, such as `steps.1.1.C`."""
+    if isinstance(value, list) and "{" in repr(value):  # Such as a pipeline's steps.
+        value = dict(enumerate(value))
+    if not isinstance(value, dict):
+        return {prefix.removesuffix("."): value}
+    return {k: v for key in value for k, v in flattened(value[key], f"{prefix}{key}.").items()}
+
+
+def _options(key: str, node: Config) -> Config:
+    options = {k: v for k, v in arguments(key, node).items() if k != "_target_"}
+    # A data set's label seeds its trials, so it keeps the spelling that stored results have.
+    return options if key == "dataset" else flattened(options)
 
 
 def locate(target: Any) -> Any:
@@ -38,68 +114,22 @@ def locate(target: Any) -> Any:
     try:
         return pkgutil.resolve_name(target)
     except Exception as error:
-        raise InputError(f"cannot import {target}: {type(error).__name__}: {error}") from None
+        raise InputError(f"cannot import {target}: {type(error).__name__}: {error}") from error
 
 
-def named(sources: Sources, key: str, node: Any, choice: Any) -> tuple[Config, Config]:
-    """A component with its name, and what that name stands for.
-
-    `node` is an option's name, or keys: those of the option `choice`, perhaps changed, or others.
-    """
-    if not isinstance(node, dict):
-        node, choice = sources.option(GROUPS[key], node), node
-    if "_target_" not in node:
-        raise InputError(f"{key} needs a _target_, the import path of a class or function")
-    if NAME in node:
-        return node, {k: v for k, v in node.items() if k not in node.get(CHANGED, ())}
-    original = sources.option(GROUPS[key], choice) if isinstance(choice, str) else {}
-    if original.get("_target_", "") != node["_target_"]:
-        choice, original = node["_target_"] or "1nn", {"_target_": node["_target_"]}
-    return {NAME: choice} | node, original
-
-
-def with_changes(key: str, node: Config, original: Config, order: Iterable[str]) -> Config:
-    """`node`, noting how it differs from `original`. A filter's label lists all its options."""
-    changed = [
-        option
-        for option in dict.fromkeys([*order, *node, *original, *node.get(CHANGED, ())])
-        if option not in (NAME, CHANGED) and (key != "dataset" or option not in SIZES)
-        if repr(node.get(option, ...)) != repr(original.get(option, ...))
-    ]
-    return node | {CHANGED: changed} if changed and key != "filter" else node
-
-
-def arguments(node: Config) -> Config:
-    """What Hydra needs to build the component."""
-    return {key: value for key, value in node.items() if key not in (NAME, CHANGED)}
-
-
-def label(node: Config) -> str:
-    """Such as `knn(n_neighbors=5)`."""
-    changes = " ".join(f"{key}={node.get(key, 'default')}" for key in node.get(CHANGED, ()))
-    return f"{node[NAME]}({changes})" if changes else str(node[NAME])
-
-
-def offers(key: str, node: Config | None) -> tuple[list[str], bool]:
-    """The options that a component takes by name, and whether it takes any other."""
-    if node is None:
+def parameters(target: str | None) -> tuple[list[str], bool]:
+    """The options that a class or function takes by name, and whether it takes any other."""
+    if target is None:
         return [], False
-    names = [*(SIZES if key == "dataset" else ()), *(k for k in arguments(node) if k != "_target_")]
-    target = node["_target_"] and locate(node["_target_"])
+    names: list[str] = []
+    found = locate(target)
     # A class with **kwargs, as in XGBoost, hands them on to its bases.
-    for function in getattr(target, "__mro__", [target]):
+    for function in getattr(found, "__mro__", [found]):
         try:
-            parameters = inspect.signature(function).parameters.values()
+            listed = inspect.signature(function).parameters.values()
         except (TypeError, ValueError):  # Building it will say what is wrong with it.
-            return names, False
-        names += [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        if all(p.kind != p.VAR_KEYWORD for p in parameters):
-            return names, function is not target
+            break
+        names += [p.name for p in listed if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+        if all(p.kind != p.VAR_KEYWORD for p in listed):
+            return names, function is not found
     return names, True
-
-
-def takes(key: str, node: Config | None, option: str) -> Takes:
-    if node is not None and option in node:  # Spares importing its class.
-        return Takes.BY_NAME
-    names, anything = offers(key, node)
-    return Takes.BY_NAME if option in names else Takes.AS_KWARGS if anything else Takes.NOT

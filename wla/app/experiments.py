@@ -1,20 +1,21 @@
-"""All that a command runs: its own sweep, within each experiment that it names or includes."""
+"""All that a multirun asks for: its own sweep, within each experiment that it names or includes."""
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import Any
 
-from wla.app.command import Command
-from wla.app.overrides import Sweep, assign, unknown
-from wla.app.session import plain_errors
-from wla.app.sources import EXPERIMENTS, FILE_KEYS, Config, defaults, plain
-from wla.app.sweeps import combinations
+from hydra.types import RunMode
+
+from wla.app.arguments import experiment_option, spelled
+from wla.app.components import GROUPS
+from wla.app.request import PLACE_KEYS, Request
+from wla.app.sources import EXPERIMENTS, LIST_KEYS, Config, defaults, plain
+from wla.app.sweeps import Composer, Sweep
 from wla.errors import InputError, check_flag
 
-# These say where and how a study runs. They change no number, so no manifest records them.
-PLACE_KEYS = ("output", "workers", "scheduler", "jobs", "data_dir")
 SINGLE_KEYS = (*PLACE_KEYS, "trials", "splits")
 # What an experiment leaves to the command line, even if it has values of its own.
 OPEN_KEYS = (*SINGLE_KEYS, "seed", "budget", "max_fits")
@@ -23,134 +24,138 @@ OPEN_KEYS = (*SINGLE_KEYS, "seed", "budget", "max_fits")
 Chain = tuple[str, ...]
 
 
-@dataclass
-class Expansion:
-    """A command, written out in full."""
+def expand(composer: Composer) -> Request:
+    return _Expansion(composer).request
 
-    conditions: list[Config] = field(default_factory=list)
-    # The settings of the tree experiment, if it runs.
-    trees: Config | None = None
-    experiments: list[str] = field(default_factory=list)
-    # The keys that `sweeps:` set.
-    decided: set[str] = field(default_factory=set)
 
-    @property
-    def configs(self) -> list[Config]:
-        return [*([self.trees] if self.trees else []), *self.conditions]
+class _Expansion:
+    def __init__(self, composer: Composer) -> None:
+        self.request, self.composer, self.files = Request(), composer, composer.files
+        self.settings = settings = composer.master.hydra
+        self.params = self._params(plain(settings))
+        self.typed = composer.parse(plain(settings.overrides.task))
+        self.decided: set[str] = set()  # The keys that `sweeps:` set.
+        self.read = cache(self._read)
 
-    def resolved(self, command: Command) -> "Expansion":
-        conditions = [*map(command.resolved, self.conditions)]
-        return replace(
-            self, conditions=conditions, trees=self.trees and command.resolved(self.trees)
+        self.chosen = settings.runtime.choices.get("experiment")  # By Hydra, so not a swept one.
+        given = self.typed.pop("experiment", None) or self.params.pop("experiment", None)
+        lines = given or [f"experiment={self.chosen or 'null'}"]
+        self.listed = "experiment" in settings.runtime.choices and not lines[0].startswith("+")
+        for line in lines:
+            name = line.partition("=")[2]
+            self._add(() if line.startswith("~") or name == "null" else (name,), inherited={})
+        request = self.request
+        request.conditions = list({repr(c.config): c for c in request.conditions}.values())
+        request.experiments = list(dict.fromkeys(request.experiments))
+        self._check_scope()
+
+    def _add(self, chain: Chain, inherited: dict[str, Config]) -> None:
+        """Add the last experiment of `chain`, which is in the files that are not `inherited`."""
+        request, override = self.request, self._override(chain)
+        files = self.read(*override)
+        files = files | {(path := f"experiment/{name}"): self.files.read(path) for name in chain}
+        own = {path: content for path, content in files.items() if path not in inherited}
+        sweeps: list[tuple[Sweep, Config]] = []
+        includes: list[str] = []
+        trees = False
+        for path, content in own.items():
+            name = path
+            if path.startswith("experiment/"):
+                name = self.files.title(path.removeprefix("experiment/"))
+                request.experiments.append(name)
+                if chain != (self.chosen,):
+                    _check_no_hydra_settings(name, content)
+            request.experiments += _list(name, content, EXPERIMENTS)
+            sweeps += [
+                s for entry in _list(name, content, "sweeps") for s in self._sweeps(name, entry)
+            ]
+            includes += map(str, _list(name, content, "include"))
+            check_flag(f"`trees:` in {name}", content.get("trees") or False)
+            trees |= bool(content.get("trees"))
+        if not (includes or trees or any("sweeps" in content for content in own.values())):
+            sweeps = [({}, {})]
+
+        beside = self.files.experiment_file(chain[-1]) if chain and includes else None
+        for name in includes:
+            if (
+                option := experiment_option(name, beside.parent if beside else Path())
+            ) not in chain:
+                self._add((*chain, option), inherited | files)
+        params = self.params.copy()
+        for content in files.values() if chain != (self.chosen,) and chain else ():
+            params |= self._params(content.get("hydra", {}))
+        for sweep, fixed in sweeps:
+            self.decided |= {key.partition(".")[0] for key in (*sweep, *fixed)}
+            request.conditions += self.composer.combinations(
+                override, params | sweep | self.typed, fixed
+            )
+        if trees:
+            request.trees = self.composer.combinations(override, params | self.typed, {})[0]
+
+    def _override(self, chain: Chain) -> list[str]:
+        """What chooses the experiments, less those that only list sweeps and need no composing."""
+        names = [name for name in chain if self.files.read(f"experiment/{name}").keys() - LIST_KEYS]
+        if not names:
+            return ["~experiment"] if self.listed and self.chosen else []
+        value = names[0] if len(names) == 1 else f"[{','.join(names)}]"
+        return [f"{'' if self.listed else '+'}experiment={value}"]
+
+    def _read(self, *overrides: str) -> dict[str, Config]:
+        """The top-level files that Hydra would merge, where a later `sweeps:` would hide others."""
+        found = self.composer.loader.compute_defaults_list(
+            self.settings.job.config_name,
+            [*plain(self.settings.overrides.hydra), *overrides],
+            RunMode.MULTIRUN,
         )
+        paths = [str(default.config_path) for default in found.defaults if not default.package]
+        return {path: self.files.read(path) for path in paths if not path.startswith("hydra/")}
 
-    def saved(self) -> Config:
-        """One configuration that runs all this again, and needs no other config file."""
-        configs = self.configs
-        keys = dict.fromkeys(key for config in configs for key in config)
-        varied = [key for key in keys if len({repr(config.get(key)) for config in configs}) > 1]
-        sweeps = [{key: c[key] for key in varied if key in c} for c in self.conditions]
-        listed = {
-            "sweeps": len(configs) > 1 and sweeps,
-            "trees": bool(self.trees),
-            EXPERIMENTS: self.experiments,
-        }
-        return configs[0] | {key: value for key, value in listed.items() if value}
+    def _params(self, settings: Config) -> Sweep:
+        """Hydra's own way to keep a sweep in a file."""
+        params = settings.get("sweeper", {}).get("params") or {}
+        return self.composer.parse(spelled(f"{key}={value}") for key, value in params.items())
 
+    def _sweeps(self, name: str, entry: Any) -> Iterator[tuple[Sweep, Config]]:
+        """An entry of `sweeps:` is a line, `each` of some lines `with` each of others, or keys."""
+        fixed = {}
+        if not isinstance(entry, dict):
+            lines = [str(entry)]
+        elif "each" in entry:
+            pairs = product(_list(name, entry, "each"), _list(name, entry, "with") or [""])
+            lines = [f"{first} {second}" for first, second in pairs]
+        else:
+            words = {
+                k: v for k, v in entry.items() if "." in k or (k in GROUPS and isinstance(v, str))
+            }
+            fixed = {key: value for key, value in entry.items() if key not in words}
+            lines = [shlex.join(f"{k}={'null' if v is None else v}" for k, v in words.items())]
+        for line in lines:
+            sweep = self.composer.parse(map(spelled, shlex.split(line)))
+            if "experiment" in (*sweep, *fixed):
+                raise InputError("`sweeps:` cannot name an experiment; list it under `include:`")
+            yield sweep, fixed
 
-@plain_errors()
-def expand(command: Command) -> Expansion:
-    found = Expansion()
-    for chain in command.experiments(_params(command, command.experiment) | command.typed):
-        _add(found, command, chain, inherited={})
-    found.conditions = list({repr(config): config for config in found.conditions}.values())
-    found.experiments = list(dict.fromkeys(found.experiments))
-    source = f"experiment={found.experiments[0]}" if found.experiments else command.name
-    if not found.configs:
-        raise InputError(f"{source} lists no sweeps")
-    _check_scope(command.typed, found, source)
-    command.multirun |= len(found.configs) > 1 or command.launcher is not None
-    return found
-
-
-def _add(found: Expansion, command: Command, chain: Chain, inherited: dict[str, Config]) -> None:
-    """Add the last experiment of `chain`, which is in the files that are not `inherited`."""
-    files = command.sources.compose(command.choices(chain, ())).files
-    if chain and (listed := command.sources.mere_list(chain[-1])) is not None:
-        files = files | {f"experiment/{chain[-1]}": listed}
-    own = {path: content for path, content in files.items() if path not in inherited}
-    sweeps: list[Sweep] = []
-    includes: list[str] = []
-    trees = None
-    for path, content in own.items():
-        name = command.sources.title(path.removeprefix("experiment/"))
-        if path.startswith("experiment/"):
-            found.experiments.append(name)
-            if chain != command.experiment:
-                _check_no_hydra_settings(name, content)
-        if "sweep" in content:
-            raise unknown(f"key in {name}:", "sweep", FILE_KEYS[:-1])
-        try:
-            found.experiments += _list(content, EXPERIMENTS)
-            sweeps += [s for entry in _list(content, "sweeps") for s in _sweeps(command, entry)]
-            includes += _list(content, "include")
-        except InputError:
-            raise
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise InputError(
-                f"in {name}, `sweeps:` must list lines such as `filter=loo,double w=5,10`, "
-                "and `include:` must list experiments"
-            ) from None
-        check_flag(f"`trees:` in {name}", content.get("trees") or False)
-        trees = trees or content.get("trees")
-    if not (includes or trees or any("sweeps" in content for content in own.values())):
-        sweeps = [{}]
-
-    for name in includes:
-        if (included := command.sources.experiment(name, *chain[-1:])) not in chain:
-            _add(found, command, (*chain, included), inherited | files)
-    params = _params(command, chain)
-    for sweep in sweeps:
-        found.decided |= {key.partition(".")[0] for key in sweep}
-        found.conditions += combinations(command, chain, params | sweep | command.typed)
-    if trees:
-        found.trees = combinations(command, chain, params | command.typed)[0]
+    def _check_scope(self) -> None:
+        """Refuse a key that would be ignored, or that would change what an experiment is."""
+        request = self.request
+        source = f"experiment={request.experiments[0]}" if request.experiments else "the config"
+        if not request.parts:
+            raise InputError(f"{source} lists no sweeps")
+        single = (*SINGLE_KEYS, "seed", "delta") if request.trees else SINGLE_KEYS
+        decided = self.decided if request.conditions else defaults().keys() - {"delta"}
+        for key, values in self.typed.items():
+            if key.partition(".")[0] in decided and key not in OPEN_KEYS:
+                raise InputError(
+                    f"{source} decides {key}; with it you may set {', '.join(OPEN_KEYS)}; "
+                    "for other settings, sweep with -m"
+                )
+            if key in single and len(values) > 1:
+                raise InputError(f"{key} takes one value for the whole run, and cannot be swept")
 
 
-def _params(command: Command, chain: Chain) -> Sweep:
-    """Hydra's own way to keep a sweep in a file: `hydra.sweeper.params`."""
-    params = command.config.hydra.sweeper.params
-    params = plain(params) if params else {}
-    if chain != command.experiment:
-        config = command.sources.compose(command.choices(chain, ())).config
-        params |= config.get("hydra", {}).get("sweeper", {}).get("params") or {}
-    return _for_study(command.parse(f"{key}={value}" for key, value in params.items()))
-
-
-def _sweeps(command: Command, entry: Any) -> Iterator[Sweep]:
-    """An entry of `sweeps:` is a line, `each` of some lines `with` each of others, or keys."""
-    if isinstance(entry, str):
-        sweeps = [command.parse(shlex.split(entry))]
-    elif "each" in entry:
-        pairs = product(_list(entry, "each"), entry["with"])
-        sweeps = [command.parse(shlex.split(" ".join(pair))) for pair in pairs]
-    else:
-        sweeps = [{key: [assign(key, value)] for key, value in entry.items()}]
-    if any("experiment" in sweep for sweep in sweeps):
-        raise InputError("`sweeps:` cannot name an experiment; list it under `include:`")
-    return map(_for_study, sweeps)
-
-
-def _for_study(sweep: Sweep) -> Sweep:
-    for key, values in sweep.items():
-        if values[0].is_hydra_override():
-            raise InputError(f"{key} takes one value for the whole run, and cannot be swept")
-    return sweep
-
-
-def _list(content: Config, key: str) -> list[Any]:
+def _list(name: str, content: Config, key: str) -> list[Any]:
     if not isinstance(found := content.get(key, []), list):
-        raise TypeError(key)
+        raise InputError(f"in {name}, `{key}:` must be a list")
     return found
 
 
@@ -160,17 +165,3 @@ def _check_no_hydra_settings(name: str, content: Config) -> None:
             f"{name} sets hydra.{min(settings)}, which has no effect in an experiment that is "
             "swept or included; give it on the command line"
         )
-
-
-def _check_scope(typed: Sweep, found: Expansion, source: str) -> None:
-    """Refuse a key that would be ignored, or that would change what an experiment is."""
-    single = (*SINGLE_KEYS, "seed", "delta") if found.trees else SINGLE_KEYS
-    decided = found.decided if found.conditions else defaults().keys() - {"delta"}
-    for key, values in typed.items():
-        if key.partition(".")[0] in decided and key not in OPEN_KEYS:
-            raise InputError(
-                f"{source} decides {key}; with it you may set {', '.join(OPEN_KEYS)}; "
-                "for other settings, sweep with -m"
-            )
-        if key in single and len(values) > 1:
-            raise InputError(f"{key} takes one value for the whole run, and cannot be swept")

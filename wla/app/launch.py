@@ -4,85 +4,111 @@ A job is a run of blocks from one setting, so its conditions still share their t
 each block itself, which is why no job depends on another, or on the process that launched it.
 """
 
-import copy
 import pickle
+import secrets
 import sys
-import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import JobReturn, setup_globals
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from wla.app.session import one_line, plain_errors
-from wla.errors import InputError
-from wla.files import atomic
+from wla.app.arguments import spelled
+from wla.app.request import Request
+from wla.errors import InputError, check_count
 from wla.study import runner
 from wla.study.blocks import Block, Failure, Failures
 from wla.study.design import Condition
 from wla.study.executors import LostWorkers
 from wla.study.executors.local import usable_cores
 
-# Where each job finds its blocks.
-ORDERS = "jobs"
-# What a job gave: the conditions that failed in it, or else why the whole job did.
-Result = Failures | BaseException
 
+class Launch:
+    """Computes blocks through the launcher that `config` chooses."""
 
-class Launcher:
-    """The launcher that `config` chooses, for a study in `folder`. `count` is the key `jobs`."""
-
-    def __init__(self, config: DictConfig, callbacks: Any, folder: Path, count: int | None) -> None:
-        self._folder, self._count = folder, count
+    def __init__(self, context: HydraContext, config: DictConfig, request: Request) -> None:
         self._name = f"hydra/launcher={config.hydra.runtime.choices['hydra/launcher']}"
-        self._batch_size = config.hydra.sweeper.max_batch_size
-        context = HydraContext(_SameConfig(), callbacks)  # type: ignore[arg-type]
-        task = partial(_work, folder, sys.path.copy())
-        with plain_errors():
-            self._launcher = Plugins.instance().instantiate_launcher(context, task, config)
-        setup_globals()  # The jobs get a copy of the resolvers, and need only Hydra's own.
+        for key in ("workers", "scheduler"):
+            if request.place(key) not in (None, 1):
+                raise InputError(f"give {key}= or {self._name}, not both")
+        self._count, self._batch = request.place("jobs"), config.hydra.sweeper.max_batch_size
+        if self._count is not None:
+            check_count("jobs", self._count)
+        if self._batch not in (None, -1):
+            check_count("hydra.sweeper.max_batch_size", self._batch)
 
-    def run(self, blocks: list[Block]) -> Failures:
+        folder = Path(config.hydra.sweep.dir)
+        # A new one for each run, since the jobs of an earlier one may still be in a queue.
+        self._orders = folder / ".launched" / secrets.token_hex(4)
+        self._overrides = [
+            *request.parts[0].overrides,  # A job needs only Hydra's settings from its config.
+            spelled(f"hydra.sweep.dir={self._orders}"),
+            "hydra.sweep.subdir=${hydra.job.num}",
+            "hydra.output_subdir=null",
+        ]
+        task = partial(_work, folder, sys.path.copy())
+        self._launcher = Plugins.instance().instantiate_launcher(context, task, config)
+
+    def __call__(self, blocks: list[Block]) -> Failures:
         jobs = deal(blocks, self._count)
-        numbers: Any = range(len(jobs))
-        batches: Any = BasicSweeper.split_overrides_to_chunks(numbers, self._batch_size)
-        if sys.stderr.isatty():
-            print(f"{self._name} has {len(jobs)} jobs, for {self._folder}", file=sys.stderr)
-        with _orders(self._folder, jobs):
-            results = [result for batch in batches for result in self._results(batch)]
+        numbers = range(len(jobs))
+        size = len(jobs) if self._batch in (None, -1) else self._batch
+        with self._ordered(jobs):
+            results = [r for first in numbers[::size] for r in self._run(numbers[first:][:size])]
         failures: Failures = {}
         for number, result in enumerate(results):
-            if isinstance(result, BaseException):
-                why = f"job {number} of {self._name} failed: {type(result).__name__}: "
-                result = _all_failed(jobs[number], why + one_line(result))
+            if isinstance(result, Failure):
+                why = f"job {number} of {self._name} failed: {result.message}"
+                result = _all_failed(jobs[number], Failure(why, False, result.traceback))
             failures = result | failures
         return failures
 
-    def _results(self, numbers: range) -> list[Result]:
-        """A launcher gives up at the first job that dies. The others are seen through here."""
+    def _run(self, numbers: range) -> list[Failures | Failure]:
+        """For each job, the conditions that failed in it, or else why the whole job did."""
         try:
-            return [*map(_result, self._launcher.launch([[] for _ in numbers], numbers[0]))]
-        except BrokenExecutor as error:  # joblib has ended every job, so each gets a turn alone.
+            returned = self._launcher.launch([self._overrides] * len(numbers), numbers[0])
+        except BrokenExecutor:  # One job died and joblib ended the rest, so each gets a turn alone.
             if len(numbers) == 1:
-                return [error]
-            return [result for n in numbers for result in self._results(range(n, n + 1))]
-        except KeyboardInterrupt as error:
-            for job in _submitted(error):
-                job.cancel(check=False)
-            raise
+                return [Failure("its process died, perhaps for lack of memory", bad_input=False)]
+            return [result for n in numbers for result in self._run(range(n, n + 1))]
         except Exception as error:
-            if not (jobs := _submitted(error)):
-                raise InputError(f"{self._name} cannot run the jobs: {one_line(error)}") from None
-            return [*map(_awaited, jobs)]
+            cause = " ".join(str(error).partition("----")[0].split())  # Less the job's whole log.
+            if self._started():
+                raise LostWorkers(
+                    f"{self._name} lost a job, and any others go on: {cause}"
+                ) from error
+            raise InputError(f"{self._name} cannot run the jobs: {cause}") from error
+        return [job.return_value for job in returned]
+
+    def _started(self) -> bool:
+        return any(path.is_dir() for path in self._orders.iterdir())
+
+    @contextmanager
+    def _ordered(self, jobs: list[list[Block]]) -> Iterator[None]:
+        """Each job's blocks, in a file of its own for as long as a job may want them."""
+        self._orders.mkdir(parents=True)
+        for number, job in enumerate(jobs):
+            packed = pickle.dumps([block.packed() for block in job])
+            (self._orders / f"{number}.pickle").write_bytes(packed)
+        try:
+            yield
+        except InputError:
+            self._tidy()
+            raise
+        self._tidy()
+
+    def _tidy(self) -> None:
+        for path in self._orders.glob("*.pickle"):
+            path.unlink()
+        for path in (*self._orders.iterdir(), self._orders, self._orders.parent):
+            with suppress(OSError):  # Unless a job left a log there.
+                path.rmdir()
 
 
 def deal(blocks: list[Block], count: int | None) -> list[list[Block]]:
@@ -99,62 +125,18 @@ def _split(blocks: list[Block], parts: int) -> list[list[Block]]:
     return [blocks[i * len(blocks) // parts : (i + 1) * len(blocks) // parts] for i in range(parts)]
 
 
-@contextmanager
-def _orders(folder: Path, jobs: list[list[Block]]) -> Iterator[None]:
-    """Each job's blocks, in a file of its own while the jobs run."""
-    (folder / ORDERS).mkdir(exist_ok=True)
-    try:
-        for number, job in enumerate(jobs):
-            with atomic(_order(folder, number)) as temporary:
-                temporary.write_bytes(pickle.dumps([block.packed() for block in job]))
-        yield
-    finally:
-        for number in range(len(jobs)):
-            _order(folder, number).unlink(missing_ok=True)
-        for path in (*(folder / ORDERS).iterdir(), folder / ORDERS):
-            with suppress(OSError):  # Unless a job left a log there.
-                path.rmdir()
-
-
-def _all_failed(job: list[Block], why: str) -> Failures:
+def _all_failed(job: list[Block], failure: Failure) -> Failures:
     members = [member for block in job for member in block.trials]
     if not all(isinstance(member, Condition) for member in members):
-        raise LostWorkers(why)  # The tree experiment is reported whole, or not at all.
-    return {member.key: Failure(why, bad_input=False) for member in members}
+        raise LostWorkers(failure.message)  # The tree experiment is reported whole, or not at all.
+    return {member.key: failure for member in members}
 
 
-def _submitted(error: BaseException) -> Sequence[Any]:
-    """The jobs that submitit's launcher was waiting for, which only its own frame knows."""
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals["__name__"].endswith(".submitit_launcher") and "jobs" in frame.f_locals:
-            return frame.f_locals["jobs"]
-    return ()
-
-
-def _awaited(job: Any) -> Result:
-    try:
-        return _result(job.results()[0])
-    except Exception:
-        return LostWorkers(f"it was killed, or ran out of time; see {job.paths.stderr}")
-
-
-def _result(returned: JobReturn) -> Result:
-    return returned._return_value  # The public property would print a line and raise.
-
-
-def _order(folder: Path, number: int) -> Path:
-    return folder / ORDERS / f"{number}.pickle"
-
-
-def _work(folder: Path, path: list[str], config: DictConfig) -> Failures:
-    """One job. The user's modules come with the blocks, and what they import is on `path`."""
+def _work(folder: Path, path: list[str], config: DictConfig) -> Failures | Failure:
+    """One job. The user's modules come with the blocks, and any others are on `path`."""
     sys.path += [entry for entry in path if entry not in sys.path]
-    packed = pickle.loads(_order(folder, HydraConfig.get().job.num).read_bytes())
-    return runner.work(map(pickle.loads, packed), folder)
-
-
-class _SameConfig:
-    """Stands in for Hydra's config loader, since a job's blocks already say all that it does."""
-
-    def load_sweep_config(self, config: DictConfig, overrides: list[str]) -> DictConfig:
-        return copy.deepcopy(config)
+    order = Path(HydraConfig.get().runtime.output_dir).with_suffix(".pickle")
+    try:
+        return runner.work(map(pickle.loads, pickle.loads(order.read_bytes())), folder)
+    except Exception as error:
+        return Failure.of(error)

@@ -1,132 +1,182 @@
-"""From a sweep to the configuration of each of its conditions.
+"""From a sweep to the config of each of its conditions.
 
-Hydra composes the files once for each combination of config groups, and the other values only
-override the result.
+Composing takes a tenth of a second, so Hydra composes once for each combination of config groups,
+and the other values only override the result.
 """
 
 import copy
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import product
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache
+from itertools import islice, product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra.core.override_parser.types import Override, OverrideType
-from omegaconf import OmegaConf
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, Override, RangeSweep
+from omegaconf import DictConfig, OmegaConf, open_dict, read_write
 
 from wla.app import components
-from wla.app.command import Command
-from wla.app.components import GROUPS, NAME, Takes
-from wla.app.overrides import MOST_CONDITIONS, Sweep, unknown
-from wla.app.session import plain_errors
-from wla.app.sources import FILE_KEYS, Config, Sources, defaults, plain
+from wla.app.components import GROUPS, SIZES, key_of
+from wla.app.request import Composed, check_keys, is_literal, resolved, the_only
+from wla.app.sources import LIST_KEYS, Config, ConfigFiles, defaults, has_own_folder, plain
 from wla.errors import InputError
 
+MOST_CONDITIONS = 100_000
 
-def combinations(command: Command, experiments: Sequence[str], sweep: Sweep) -> list[Config]:
-    """Every combination. An option such as `filter.partitions` goes to whatever takes it."""
-    sweep = {key: values for key, values in sweep.items() if key != "experiment"}
-    if prod(map(len, sweep.values())) > MOST_CONDITIONS:
-        raise InputError(f"a sweep may have at most {MOST_CONDITIONS:,} combinations")
-    choosing = [key for key in sweep if key in GROUPS or command.sources.chooses(sweep[key][0])]
-    bases = {
-        tuple(map(id, given)): _Base.of(command, experiments, given)
-        for given in product(*(sweep[key] for key in choosing))
-    }
-    options = [key for key in sweep if key.partition(".")[0] in GROUPS and key not in choosing]
-    takers = {key: _takers(key, list(bases.values())) for key in options}
-    configs = []
-    for values in product(*sweep.values()):
-        given = dict(zip(sweep, values, strict=True))
-        base = bases[tuple(id(given.pop(key)) for key in choosing)]
-        taken = [given[key] for key in given if key not in takers or base in takers[key]]
-        configs.append(base.overridden(taken))
-        _check_keys(configs[-1], command)
-    return configs
+# For each key, an override for each of its values: one for a plain setting, several if swept.
+Sweep = dict[str, list[str]]
 
 
-@dataclass(frozen=True, eq=False)
-class _Base:
-    """A configuration whose files are chosen, and whose values are yet to be overridden."""
+class _Base(NamedTuple):
+    """A config whose files are chosen, and whose values are yet to be overridden."""
 
+    overrides: list[str]
+    choices: dict[str, Any]
     config: Config
-    # What the name of each component stands for.
-    originals: dict[str, Config]
-
-    @classmethod
-    def of(cls, command: Command, experiments: Sequence[str], given: Sequence[Override]) -> "_Base":
-        sources = command.sources
-        composed = sources.compose(command.choices(experiments, given))
-        if missing := [group for group, option in composed.choices.items() if option == "???"]:
-            options = ", ".join(sources.options(missing[0].partition("@")[0]))
-            raise InputError(f"{command.name} needs {missing[0]}=; choose from {options}")
-        command.note_choices(composed.choices)
-        own = {key: v for key, v in composed.config.items() if key not in (*FILE_KEYS, "hydra")}
-        config, originals = defaults() | own, {}
-        typed = {override.key_or_group: override for override in given if not override.package}
-        for key, group in GROUPS.items():
-            choice = composed.choices.get(key) or composed.choices.get(f"{group}@{key}")
-            if key in typed and not _stands(sources, typed[key], config[key], choice):
-                whole = typed[key]
-                config[key], choice = defaults()[key] if whole.is_delete() else whole.value(), None
-            if config[key] is not None or key != "predictions":
-                config[key], originals[key] = components.named(sources, key, config[key], choice)
-        return cls(config, originals)
-
-    def overridden(self, given: list[Override]) -> Config:
-        config = copy.deepcopy(self.config)
-        for override in given:
-            config = _applied(override, config)
-        paths = [override.key_or_group.split(".") for override in given]
-        for key, original in self.originals.items():
-            order = [path[1] for path in paths if path[0] == key]
-            config[key] = components.with_changes(key, config[key], original, order)
-        return config
 
 
-def _stands(sources: Sources, override: Override, node: Any, choice: Any) -> bool:
-    """Whether Hydra's composition gave the component that was asked for.
+class Composer:
+    """Composes the conditions of the multirun whose config is `master`."""
 
-    It does not if the primary config has no defaults list, or if a file names another component.
-    """
-    if override.is_delete() or choice is None or override.value() != choice:
-        return False
-    target = sources.option(GROUPS[override.key_or_group], choice).get("_target_")
-    return isinstance(node, dict) and node.get("_target_") == target
+    def __init__(self, loader: ConfigLoader, master: DictConfig) -> None:
+        self.loader, self.master, self.files = loader, master, ConfigFiles(master.hydra)
+        self.compose = cache(self._compose)
+        # Where interpolations are resolved, so that all conditions get the same `${now:...}`.
+        self.stage = copy.deepcopy(master)
+        self._choices: dict[str, Any] = {}
+        self._shared: Config = {}
+        self._has_own_job = bool(master.hydra.job.env_set) or any(
+            has_own_folder(master.hydra, node, "dir") for node in ("run", "sweep")
+        )
+
+    def parse(self, overrides: Iterable[str]) -> Sweep:
+        sweep = {}
+        for line in overrides:
+            override = _parsed(line)
+            if override.is_hydra_override():
+                raise InputError(f"{key_of(line)} takes one value for the whole run")
+            sweep[key_of(line)] = [line]
+            if override.is_sweep_override():
+                values = islice(self._values(override), MOST_CONDITIONS + 1)
+                sweep[key_of(line)] = [f"{override.get_key_element()}={v}" for v in values]
+            if not sweep[key_of(line)]:
+                raise InputError(f"{line} gives no value to sweep over")
+        return sweep
+
+    def combinations(self, experiment: list[str], sweep: Sweep, fixed: Config) -> list[Composed]:
+        """Every combination, on top of the override `experiment` and the whole values `fixed`."""
+        if prod(map(len, sweep.values())) > MOST_CONDITIONS:
+            raise InputError(f"a sweep may have at most {MOST_CONDITIONS:,} combinations")
+        choosing = [key for key in sweep if self._chooses(sweep[key][0])]
+        bases = {
+            chosen: self._base([*experiment, *chosen], fixed)
+            for chosen in product(*(sweep[key] for key in choosing))
+        }
+        takers = {key: _takers(key, bases) for key in sweep if key not in choosing}
+        found = []
+        for lines in product(*sweep.values()):
+            given = dict(zip(sweep, lines, strict=True))
+            chosen = tuple(given.pop(key) for key in choosing)
+            taken = [line for key, line in given.items() if chosen in takers[key]]
+            found.append(self._overridden(bases[chosen], taken))
+        return found
+
+    def _values(self, override: Override) -> Iterator[Any]:
+        sweep: Any = override.value()
+        if isinstance(sweep, Glob):
+            return iter(sweep.filter(self.files.options(override.key_or_group)))
+        if isinstance(sweep, RangeSweep):
+            # Hydra steps in binary fractions, so range(0.1,0.4,0.1) would miss 0.3 and reach 0.4.
+            ends = (sweep.start, sweep.stop, sweep.step)
+            exact: Any = [Decimal(f"{x:.15g}") if isinstance(x, float) else x for x in ends]
+            return iter(RangeSweep(start=exact[0], stop=exact[1], step=exact[2]).range())
+        return override.sweep_string_iterator()
+
+    def _chooses(self, line: str) -> bool:
+        override = _parsed(line)
+        return not isinstance(override.value(), dict) and self.files.is_group(override.key_or_group)
+
+    def _compose(self, *overrides: str) -> tuple[Config, dict[str, Any]]:
+        composed = plain(self.loader.load_sweep_config(self.master, list(overrides)))
+        config = {k: v for k, v in composed.items() if k not in (*LIST_KEYS, "hydra")}
+        return config, composed["hydra"]["runtime"]["choices"]
+
+    def _base(self, lines: list[str], fixed: Config) -> _Base:
+        listed = set(map(key_of, self.master.hydra.runtime.choices))
+        overrides, named = [], {}
+        for line in lines:
+            key, value = key_of(line), _parsed(line).value()
+            # Hydra cannot choose null, nor for a primary config that has no defaults list.
+            if key in GROUPS and line[0] not in "+~" and (value is None or key not in listed):
+                named[key] = value
+            else:
+                overrides.append(line)
+        config, choices = self.compose(*overrides)
+        replaced = fixed | named
+        choices = {group: name for group, name in choices.items() if key_of(group) not in replaced}
+        return _Base(overrides, choices, components.filled(config | replaced, choices, self.files))
+
+    def _overridden(self, base: _Base, lines: list[str]) -> Composed:
+        node = OmegaConf.create(base.config)
+        OmegaConf.set_struct(node, True)
+        for override in map(_parsed, lines):
+            key = override.key_or_group
+            if override.is_delete():
+                parent, _, last = key.rpartition(".")
+                with open_dict(node):
+                    OmegaConf.select(node, parent, default={}).pop(last, None)
+            else:
+                adds = override.is_add() or override.is_force_add()
+                OmegaConf.update(node, key, override.value(), force_add=adds)
+        overrides = [*base.overrides, *lines]
+        config = components.with_changes(
+            defaults() | plain(node), base.choices, overrides, self.files
+        )
+        check_keys(config, self.master.hydra)
+        return Composed(overrides, config, self._resolved(config, base.choices))
+
+    def _resolved(self, config: Config, choices: dict[str, Any]) -> Config:
+        """Its values. The conditions run as one job, so they must agree on that job's settings."""
+        if self._shared and not self._has_own_job and is_literal(config):
+            return config  # Nearly always, and resolving would take longer than all the rest.
+        settings = self.stage.hydra
+        if choices != self._choices:
+            with read_write(settings), open_dict(settings):
+                settings.runtime.choices.update({k: v for k, v in choices.items() if v})
+            HydraConfig.instance().set_config(self.stage)
+            self._choices = choices
+        values = resolved(config, self.stage)
+        job = {
+            "the output folder": settings.sweep.dir,
+            "hydra.job.env_set": plain(settings.job.env_set, resolve=True),
+        }
+        for name, value in job.items():
+            the_only(name, [self._shared.setdefault(name, value), value])
+        return values
 
 
-def _applied(override: Override, config: Config) -> Config:
-    """Our keys and the components' options need no `+`, whether or not a file lists them."""
-    *parents, last = override.key_or_group.split(".")
-    if not (override.is_delete() or override.package) and parents in ([], *([g] for g in GROUPS)):
-        if not isinstance(override.value(), dict):  # Nearly always, and far quicker than Hydra.
-            (config[parents[0]] if parents else config)[last] = override.value()
-            return config
-        override = replace(override, type=OverrideType.FORCE_ADD)
-    with plain_errors():
-        node = OmegaConf.create(config, flags={"struct": True})
-        ConfigLoaderImpl._apply_overrides_to_config([override], node)
-    return defaults() | plain(node)
+def _takers(key: str, bases: dict[tuple[str, ...], _Base]) -> Sequence[tuple[str, ...]]:
+    """The bases that get a key. An option goes to the components that take it most surely."""
+    group, _, option = key.partition(".")
+    if group not in GROUPS or not option:
+        return list(bases)
+    option = option.partition(".")[0]
+
+    def sureness(node: Config | None) -> tuple[bool, bool]:
+        if node is None:
+            return False, False
+        if option in node or (group == "dataset" and option in SIZES):
+            return True, True
+        names, takes_any = components.parameters(node["_target_"])
+        return option in names, option in names or takes_any
+
+    scores = {chosen: sureness(base.config[group]) for chosen, base in bases.items()}
+    return [chosen for chosen, score in scores.items() if score == max(scores.values())]
 
 
-def _takers(key: str, bases: list[_Base]) -> set[_Base]:
-    """Those that take option `key`. A component's **kwargs get only what no other one takes."""
-    group, option = key.split(".")[:2]
-    nodes = [base.config[group] for base in bases]
-    ways = [components.takes(group, node, option) for node in nodes]
-    if (best := max(ways)) > Takes.NOT:
-        return {base for base, way in zip(bases, ways, strict=True) if way == best}
-    if offered := [f"{group}.{name}" for n in nodes for name in components.offers(group, n)[0]]:
-        raise unknown("key", key, dict.fromkeys(offered))
-    names = ",".join(dict.fromkeys(str(node[NAME]) if node else "null" for node in nodes))
-    raise InputError(f"unknown key {key!r}: {group}={names} takes no options")
-
-
-def _check_keys(config: Config, command: Command) -> None:
-    """Hydra lets `+detla=0.1` pass. A key of the user's own serves only in interpolations."""
-    for key in (key for key in config if key not in defaults()):
-        text = repr(config) + repr(plain(command.config.hydra))
-        if not re.search(rf"\$\{{(oc\.select:)?\s*\.*{re.escape(str(key))}\b", text):
-            raise unknown("key", key, [*defaults(), "experiment"])
+@cache
+def _parsed(line: str) -> Override:
+    return OverridesParser.create().parse_override(line)

@@ -1,57 +1,51 @@
 """`wla KEY=VALUE ...`: run a study, a sweep or an experiment, and report on it."""
 
-import shlex
+import os
 import sys
-from argparse import Namespace
-from pathlib import Path
+import traceback
 
-from wla.app import flags, show
-from wla.app.session import session
+import hydra
+
+import wla
+from wla.app.main import run
+from wla.app.session import Finished
 from wla.cli import fail
-from wla.jit import on_first_compile, plain_interrupts
+from wla.errors import InputError
+from wla.jit import on_first_compile
+from wla.study.blocks import Failure
+from wla.study.runner import StudyFailed
 
 
 def main(argv: list[str]) -> int:
-    with session():
-        given = flags.read(argv or ["--help"])
-        if flags.questions(given):
-            show.answer(given)
-            return 0
-        return _run(given)
+    if "--version" in argv:
+        print(f"wla {wla.__version__} (Hydra {hydra.__version__})")
+        return 0
+    in_full = os.environ.get("HYDRA_FULL_ERROR") == "1"
+    troubles = []
 
+    def show(study: Finished) -> None:
+        for name, notes in study.completed.manifest["notes"].items():
+            print(*(f"{name}: {note}" for note in notes), sep="\n", file=sys.stderr)
+        where = f"Trials, tables, figures and report.html are in {study.folder}"
+        print(study.text, where, sep="\n\n", flush=True)
+        for result in study.completed.results.values():
+            if in_full and isinstance(result, Failure):
+                print(result.traceback, file=sys.stderr)
+        if study.trouble:
+            troubles.append(study.trouble)
 
-def _run(given: Namespace) -> int:
-    # Late, so that tab completion and --help answer quickly.
-    from wla.app.run import Request
-    from wla.study import executors, runner
-
-    request = Request(given)
-    folder = request.folder
     try:
-        with plain_interrupts(), on_first_compile(_announce_compiling):
-            outcome = request.run()
-    except KeyboardInterrupt:
-        return fail(f"interrupted{_how_to_continue(folder)}", 130)
-    except executors.LostWorkers as error:
-        return fail(f"{error}{_how_to_continue(folder)}", 1)
-    except OSError as error:
-        cause = error.strerror or error
-        return fail(f"cannot write to {folder}: {cause}{_how_to_continue(folder)}", 1)
-    except runner.StudyFailed as error:
-        return fail(error, 1)
-    for name, notes in outcome.manifest["notes"].items():
-        print(*(f"{name}: {note}" for note in notes), sep="\n", file=sys.stderr)
-    print(f"{outcome.text}\n\nTrials, tables, figures and report.html are in {folder}", flush=True)
-    return fail(outcome.trouble, 1) if outcome.trouble else 0
-
-
-def _how_to_continue(folder: Path) -> str:
-    from wla.study.store import MANIFEST
-
-    if not (folder / MANIFEST).exists():
-        return ""
-    setting = shlex.quote(f"output={folder}")
-    return f"; finished blocks are kept: to continue, repeat the command with {setting}"
+        with on_first_compile(_announce_compiling):
+            run(argv or ["--help"], show)
+    except SystemExit as end:  # After --help and its like.
+        return int(end.code or 0)
+    except KeyboardInterrupt as error:
+        return fail(str(error) or "interrupted", 130)
+    except (InputError, StudyFailed) as error:
+        if in_full:
+            traceback.print_exception(error)
+        return fail(error, 2 if isinstance(error, InputError) else 1)
+    return fail(troubles[0], 1) if troubles else 0
 
 
 def _announce_compiling() -> None:

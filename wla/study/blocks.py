@@ -11,11 +11,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
+import cloudpickle
 from threadpoolctl import ThreadpoolController
 
 from wla import progress
 from wla.errors import InputError
-from wla.study import versions
+from wla.study import code, versions
 
 # A slow block comes back unfinished after this long, so that its progress is stored and shown.
 SLICE_SECONDS = 2
@@ -30,15 +31,17 @@ class Failure:
 
     message: str
     bad_input: bool
+    traceback: str = ""
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
         message = " ".join(str(error).split())
+        trace = "".join(traceback.format_exception(error))
         if isinstance(error, InputError):
-            return cls(message, bad_input=True)
+            return cls(message, bad_input=True, traceback=trace)
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return cls(f"{type(error).__name__}: {message} ({where})", bad_input=False)
+        return cls(f"{type(error).__name__}: {message} ({where})", bad_input=False, traceback=trace)
 
 
 Failures = dict[str, Failure]
@@ -97,11 +100,9 @@ class Block(ABC, Generic[Member]):
         }
         return replace(self, trials={condition: span for condition, span in left.items() if span})
 
-    def packed(self, *, modules: bool = True) -> bytes:
-        """A pickle for another process, with the user's `modules` in case it cannot import them."""
-        import cloudpickle
-
-        own = [sys.modules[name] for name in self.own_modules()] if modules else []
+    def packed(self) -> bytes:
+        """A pickle for another process, with the user's modules in case it cannot import them."""
+        own = [sys.modules[name] for name in self.own_modules() if name in sys.modules]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -123,6 +124,8 @@ class Computed(NamedTuple):
     outcomes: Outcomes
     failures: Failures
     versions: versions.Versions
+    # The checksums, by path, of the user's modules that only running the trials brought to light.
+    imported: dict[str, str]
 
     def rest_of(self, block: Block) -> Block:
         first = {
@@ -137,6 +140,7 @@ def compute(block: Block) -> Computed:
     offsets = {c.key: span.start - block.whole.start for c, span in block.trials.items()}
     outcomes: Outcomes = {key: [] for key in offsets}
     failures: Failures = {}
+    known = {*sys.modules, *block.own_modules()}
     deadline = time.monotonic() + SLICE_SECONDS
     # One thread wherever it runs: more would fight the other workers, and round sums differently.
     with _thread_pools(len(sys.modules)).limit(limits=1), progress.hidden():
@@ -144,7 +148,9 @@ def compute(block: Block) -> Computed:
             if time.monotonic() > deadline:
                 break
     kept = {key: found for key, found in outcomes.items() if found and key not in failures}
-    return Computed(block.name, offsets, kept, failures, versions.installed())
+    files = filter(None, map(code.own_file, set(sys.modules) - known))
+    imported = {str(path): code.checksum(path) for path in files}
+    return Computed(block.name, offsets, kept, failures, versions.installed(), imported)
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,7 @@
 """The series of a study's conditions: in each trial, a bound and the errors that it is about."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -81,6 +81,8 @@ class Bounds:
             condition.key: store.as_csv(*(condition.columns[name] for name in columns))
             for condition in study.conditions
         }
+        # The sum of each condition's bounds in the lines given out so far.
+        self.totals: Counter[Condition] = Counter()
         self._settings: dict[Setting, dict[Condition, int]] = defaultdict(dict)
         for condition, trials in study.conditions.items():
             self._settings[condition.setting][condition] = trials
@@ -99,6 +101,8 @@ class Bounds:
                 yield BoundsBlock(setting.key, range(start, start + size), spans, setting)
 
     def lines(self, block: BoundsBlock, outcomes: Outcomes) -> Iterator[str]:
+        for condition, span in block.trials.items():
+            self.totals[condition] += sum(row[1] for row in outcomes[condition.key][: len(span)])
         # There are up to millions of rows, so labels are escaped once and not in each.
         members = [(self._labels[c.key], span, outcomes[c.key]) for c, span in block.trials.items()]
         escaped = cache(store.as_csv)

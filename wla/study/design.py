@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -77,6 +78,10 @@ class Condition:
     setting: Setting
     method: Method
     delta: float
+    # The option that each of `dataset`, `classifier` and `predictions` was given, such as `knn`.
+    names: dict[str, str | None] = field(compare=False, default_factory=dict)
+    # Its settings that have no column of their own, by key, such as `classifier.C`.
+    options: dict[str, Any] = field(compare=False, default_factory=dict)
 
     @cached_property
     def columns(self) -> dict[str, Any]:
@@ -116,6 +121,15 @@ class Condition:
     def key(self) -> str:
         return digest(self.columns, self.definition, self.setting.dataset.checksum)
 
+    def cell(self, trials: int, swept: list[str]) -> dict[str, Any]:
+        """The record of it that the manifest keeps, and that reports read."""
+        return self.columns | {
+            "trials": trials,
+            "definition": self.definition,
+            "names": self.names,
+            "swept": {key: self.options[key] for key in swept if key in self.options},
+        }
+
 
 def describe(columns: dict[str, Any]) -> str:
     """A condition's labels in one line."""
@@ -140,6 +154,18 @@ class Study:
             for name in COLUMNS
             if len({condition.columns[name] for condition in self.conditions}) > 1
         ]
+
+    @property
+    def swept_options(self) -> list[str]:
+        """The keys that vary. Two filters differ in their options anyway, which does not count."""
+        keys = dict.fromkeys(key for condition in self.conditions for key in condition.options)
+        values = defaultdict(set)
+        for condition in self.conditions:
+            names = condition.names | {"filter": condition.method.component.name}
+            for key in keys:
+                owner = names.get(key.partition(".")[0])
+                values[key, owner].add(repr(condition.options.get(key, ...)))
+        return list(dict.fromkeys(key for (key, _), found in values.items() if len(found) > 1))
 
     @property
     def datasets(self) -> list[Dataset]:

@@ -16,6 +16,7 @@ REQUIRED = {"experiments": list, "cells": list, "failed": list, "missing": dict,
 
 def draft(study: Study) -> Manifest:
     """The manifest of a study that has yet to run. Where and how it runs is left out."""
+    swept = study.swept_options
     return {
         "format_version": FORMAT_VERSION,
         "finished": False,
@@ -23,15 +24,13 @@ def draft(study: Study) -> Manifest:
         "settings": study.settings,
         "trees": study.trees and study.trees.settings(),
         "swept": study.swept,
+        "swept_options": swept,
         "failed": [],
         "missing": {},
         "checksums": {dataset.name: dataset.checksum for dataset in study.datasets},
         "notes": {dataset.name: dataset.notes for dataset in study.datasets if dataset.notes},
         "versions": installed(),
-        "cells": [
-            condition.columns | {"trials": trials, "definition": condition.definition}
-            for condition, trials in study.conditions.items()
-        ],
+        "cells": [condition.cell(trials, swept) for condition, trials in study.conditions.items()],
     }
 
 
@@ -42,35 +41,32 @@ def conflict(old: Manifest, new: Manifest) -> str | None:
     before, after = (
         {describe(condition): condition for condition in m["cells"]} for m in (old, new)
     )
-    if set(old["experiments"]) != set(new["experiments"]):
-        return f"different settings: it has experiment={','.join(old['experiments']) or 'null'}"
-    if before.keys() != after.keys():
-        return f"different settings: {_difference(before, after)}"
-    if old["trees"] != new["trees"]:
-        return f"different settings: its trees have {spell(old['trees'] or {})}"
+    for failure in old["failed"]:  # It has no rows, so it may be mended or left out.
+        before.pop(failure["cell"], None)
+    if before.keys() - after.keys():
+        return f"different settings: {_lost(before, after)}, and conditions can only be added"
+    if old["trees"] and old["trees"] != new["trees"]:
+        return f"different settings: its trees have {spell(old['trees'])}"
     for kind in ("checksums", "tree_checksums"):
         for name, checksum in old.get(kind, {}).items():
             if name in new["missing"] and kind == "tree_checksums":
                 return f"it has results for {name}, whose data are missing now"
             if new[kind].get(name, checksum) != checksum:
                 return f"the data of {name} have changed"
-    failed = {failure["cell"] for failure in old["failed"]}
     for label, condition in before.items():
-        if condition["definition"] != after[label]["definition"] and label not in failed:
+        if condition["definition"] != after[label]["definition"]:
             return f"the code or configuration behind {label} has changed"
         if old["finished"] and after[label]["trials"] < condition["trials"]:
             return f"it holds {condition['trials']} trials, and trials= can only be raised"
     return None
 
 
-def _difference(before: dict[str, Any], after: dict[str, Any]) -> str:
+def _lost(before: dict[str, Any], after: dict[str, Any]) -> str:
     for column in COLUMNS:
-        was, now = (
-            sorted({str(c[column]) for c in conditions.values()}) for conditions in (before, after)
-        )
-        if was != now:
+        was, now = (sorted({str(c[column]) for c in cells.values()}) for cells in (before, after))
+        if set(was) - set(now):
             return f"it has {column}={','.join(was) or 'none'}, not {','.join(now) or 'none'}"
-    return f"only one of the two runs has {min(before.keys() ^ after.keys())}"
+    return f"it has {min(before.keys() - after.keys())}"
 
 
 class Provenance:

@@ -4,14 +4,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from tqdm import tqdm
 
 from wla.errors import InputError
-from wla.study import executors, store
-from wla.study.blocks import Block, Computed, Failures
+from wla.study import code, executors, store
+from wla.study.blocks import Block, Computed, Failure, Failures
 from wla.study.bounds import Bounds
-from wla.study.design import Study
+from wla.study.design import Condition, Study
 from wla.study.manifest import Manifest, Provenance, draft
 from wla.study.series import Series
 
@@ -25,8 +26,14 @@ class StudyFailed(RuntimeError):
     """No condition gave a result. The message is one line."""
 
 
-class _Progress(tqdm):
-    monitor_interval = 0  # No thread, since workers are forked from this process.
+class _Remote(Exception):
+    """Holds the traceback of an error that may have been raised in another process."""
+
+
+class Completed(NamedTuple):
+    manifest: Manifest
+    # Of each condition: its mean bound, as a share of the working rows, or why it has none.
+    results: dict[Condition, float | Failure]
 
 
 def run(
@@ -36,16 +43,17 @@ def run(
     workers: int | None = None,
     scheduler: str | None = None,
     delegate: Delegate | None = None,
-) -> Manifest:
-    """Complete the study's rows in `folder`, and return the manifest that now describes them."""
+) -> Completed:
+    """Complete the study's rows in `folder`."""
     execute = executors.choose(workers, scheduler)
     manifest = draft(study)
     series: list[Series] = []
     if study.trees:
         manifest |= {"tree_checksums": study.trees.checksums(), "missing": study.trees.missing()}
         series.append(study.trees)
+    bounds = Bounds(study)
     if study.conditions:
-        series.append(Bounds(study))
+        series.append(bounds)
 
     with store.claim(folder, manifest):
         if not delegate:
@@ -58,8 +66,8 @@ def run(
         if len(failed) == len(study.conditions) and not study.trees:
             label, failure = next(iter(failed.items()))
             if all(failure.bad_input for failure in failed.values()):
-                raise InputError(failure.message)
-            raise StudyFailed(f"{label}: {failure.message}")
+                raise InputError(failure.message) from _Remote(failure.traceback)
+            raise StudyFailed(f"{label}: {failure.message}") from _Remote(failure.traceback)
 
         provenance = Provenance()
         rows = {
@@ -75,7 +83,12 @@ def run(
             **provenance.entries(),
         }
         store.write_manifest(folder, manifest)
-    return manifest
+    results = {
+        condition: failures.get(condition.key)
+        or bounds.totals[condition] / (n * condition.setting.w)
+        for condition, n in study.conditions.items()
+    }
+    return Completed(manifest, results)
 
 
 def work(blocks: Iterable[Block], folder: Path) -> Failures:
@@ -94,7 +107,14 @@ def _blocks(series: list[Series]) -> Iterator[Block]:
 def _unfinished(blocks: Iterable[Block], folder: Path, failures: Failures) -> Iterator[Block]:
     """What is left of each block, less the conditions that have failed when it is reached."""
     for block in blocks:
-        if left := block.without(store.read_block(folder, block.name).outcomes, failures):
+        stored = store.read_block(folder, block.name)
+        for file, checksum in stored.imported.items():
+            if Path(file).is_file() and code.checksum(Path(file)) != checksum:
+                raise InputError(
+                    f"cannot continue in {folder}: the code in {file} has changed; "
+                    "choose another output="
+                )
+        if left := block.without(stored.outcomes, failures):
             yield left
 
 
@@ -110,7 +130,7 @@ def _compute(series: list[Series], folder: Path, execute: executors.Executor) ->
     todo = sum(map(len, _unfinished(_blocks(series), folder, failures)))
     if not todo:
         return failures
-    progress = _Progress(
+    progress = tqdm(
         desc=str(folder),
         total=total,
         initial=total - todo,

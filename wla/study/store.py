@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from wla.errors import InputError
 from wla.files import atomic, write_text
 from wla.study.blocks import Computed, Outcomes
@@ -79,10 +81,7 @@ def check_version(folder: Path) -> None:
 @contextmanager
 def lock(folder: Path) -> Iterator[None]:
     """Be the only writer. The system frees the lock however the process ends."""
-    from filelock import FileLock, Timeout
-
-    # The wait lets the workers of a run that was just killed notice, and let go.
-    held = FileLock(folder / LOCK, timeout=0.5)
+    held = FileLock(folder / LOCK, timeout=0.5)  # A run that was just killed may still be ending.
     try:
         held.acquire()
     except Timeout:
@@ -139,6 +138,7 @@ class Stored(NamedTuple):
     outcomes: Outcomes
     # For each slice in turn: what computed it, and how many trials of each condition it added.
     makers: list[tuple[Versions, dict[str, int]]]
+    imported: dict[str, str]  # As in `Computed`.
 
 
 def read_block(folder: Path, name: str) -> Stored:
@@ -146,13 +146,13 @@ def read_block(folder: Path, name: str) -> Stored:
     with suppress(FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
         content = json.loads(gzip.decompress((folder / BLOCKS / f"{name}.json.gz").read_bytes()))
         if content.get("wla") == __version__:
-            return Stored(content["outcomes"], content["makers"])
-    return Stored({}, [])
+            return Stored(content["outcomes"], content["makers"], content.get("imported", {}))
+    return Stored({}, [], {})
 
 
 def extend_block(folder: Path, computed: Computed) -> None:
     """Add the outcomes that follow the stored ones. A job that outlived its run may be ahead."""
-    outcomes, makers = read_block(folder, computed.name)
+    outcomes, makers, imported = read_block(folder, computed.name)
     added = {}
     for key, found in computed.outcomes.items():
         known = len(outcomes.setdefault(key, [])) - computed.offsets[key]
@@ -161,7 +161,8 @@ def extend_block(folder: Path, computed: Computed) -> None:
             added[key] = len(found) - known
     if added:
         makers.append((computed.versions, added))
-        content = json.dumps({"wla": __version__, "outcomes": outcomes, "makers": makers})
+        stored = Stored(outcomes, makers, imported | computed.imported)
+        content = json.dumps({"wla": __version__, **stored._asdict()})
         (folder / BLOCKS).mkdir(exist_ok=True)
         with atomic(folder / BLOCKS / f"{computed.name}.json.gz") as temporary:
             temporary.write_bytes(gzip.compress(content.encode(), 1, mtime=0))

@@ -44,7 +44,9 @@ class Trial:
     def run(self, method: Method, deltas: Sequence[float]) -> list[Outcome]:
         """The outcome of a filter at each delta, whatever other methods have run on this trial."""
         name, filter = method.component.name, method.component.value
-        limits = ({"max_fits": AUTO_FITS} if isinstance(filter, Auto) else {}) | method.limits
+        limits = method.limits.copy()
+        if isinstance(filter, Auto):
+            limits.setdefault("max_fits", AUTO_FITS)
         outcomes, counted = [], None
         for _, chosen, search, found in searched(
             self._problem, filter, deltas, method.ties, self.rng(method), **limits

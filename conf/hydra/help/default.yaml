@@ -26,6 +26,6 @@ template: |
   == Choices ==
   $APP_CONFIG_GROUPS
   == Keys, with their defaults ==
-  ${keys:}
+  ${wla.keys:}
 
   ${hydra.help.footer}

@@ -46,7 +46,7 @@ def on_cluster(blocks: Iterable[Block], address: str) -> Slices:
 def _guarded(ours: str) -> Callable[[bytes], Any]:
     """The task for a worker. It checks each block, since workers can join at any time.
 
-    A nested function travels by value, so it runs even where wla is old or absent.
+    A nested function travels by value, so it runs even where wla is absent.
     """
 
     def task(block: bytes) -> Any:
@@ -57,7 +57,7 @@ def _guarded(ours: str) -> Callable[[bytes], Any]:
 
             theirs = identity()
         except ImportError:
-            theirs = "no wla, or wla 0.1"
+            theirs = "no wla"
         if theirs != ours:
             raise ImportError(
                 f"the Dask worker at {get_worker().address} has {theirs}, and this run has {ours}; "

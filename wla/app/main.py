@@ -1,0 +1,125 @@
+"""Starting the application, for the command and from Python."""
+
+import argparse
+import io
+import re
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, redirect_stderr, suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import hydra
+import pandas as pd
+from hydra.core.config_store import ConfigStore
+from hydra.core.plugins import Plugins
+from hydra.core.utils import env_override
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigAttributeError, OmegaConfBaseException
+
+from wla.app import job
+from wla.app.arguments import for_hydra
+from wla.app.components import GROUPS
+from wla.app.session import Finished, session
+from wla.app.sources import LIST_KEYS, OurConfigs, defaults, store_experiment, unknown
+from wla.errors import InputError
+from wla.files import bundled
+from wla.study.executors.local import pool_of
+from wla.study.runner import StudyFailed
+
+
+def run(arguments: Sequence[str], on_finish: Callable[[Finished], None]) -> None:
+    """Do what the arguments ask. Every error is an InputError, a StudyFailed or the system's."""
+    Plugins.instance().register(OurConfigs)
+    with session(on_finish) as stack, warnings.catch_warnings():
+        # Hydra would warn of these, and carry on.
+        warnings.filterwarnings("error", "provider=.* is not available|Callback .* raised")
+        try:
+            _prepare(stack)
+            if any(word.startswith("query=") for word in arguments):
+                stack.enter_context(
+                    redirect_stderr(io.StringIO())
+                )  # A half-typed line is no mistake.
+            stack.enter_context(patch("sys.argv", [sys.argv[0], *for_hydra(arguments)]))
+            hydra.main(config_name="config", version_base="1.3")(job.task)()
+        except (InputError, StudyFailed, MemoryError, BrokenPipeError):
+            raise
+        except Exception as error:  # Hydra answers a bad config with exceptions of many kinds.
+            raise InputError(_one_line(error)) from error
+
+
+def run_study(*arguments: str) -> pd.DataFrame:
+    """Run what `wla` would with these arguments, and return its summary.csv.
+
+    For example, `run_study("-m", "filter=loo,double", "trials=100")` has a row for each filter.
+    The tree experiment alone gives trees.csv instead. `attrs["folder"]` is where the trials and
+    the report are. Bad input raises ValueError, and a condition that fails gives a warning.
+    """
+    if strange := [argument for argument in arguments if not isinstance(argument, str)]:
+        raise InputError(f'each argument must be text, such as "w=5", not {strange[0]!r}')
+    with pool_of(1) as pool:  # Hydra's state is global, and the caller may be using it.
+        folder, name, trouble = pool.submit(_one_study, arguments).result()
+    if trouble:
+        warnings.warn(trouble, stacklevel=2)
+    summary = pd.read_csv(folder / name)
+    summary.attrs["folder"] = folder
+    return summary
+
+
+def _one_study(arguments: Sequence[str]) -> tuple[Path, str, str | None]:
+    studies: list[Finished] = []
+    with suppress(SystemExit):  # After a flag such as --help.
+        run(arguments, studies.append)
+    if len(studies) != 1:
+        raise InputError(
+            f"these arguments gave {len(studies)} studies; give them to the command `wla`"
+        )
+    (study,) = studies
+    return study.folder, "summary.csv" if study.completed.results else "trees.csv", study.trouble
+
+
+def _prepare(stack: ExitStack) -> None:
+    OmegaConf.register_new_resolver("wla.folder", _folder, replace=True)
+    OmegaConf.register_new_resolver("wla.mode", _mode, replace=True)
+    OmegaConf.register_new_resolver("wla.keys", _keys, replace=True)
+    for group in ("experiment", *GROUPS):  # One command's options must not reach the next.
+        stack.callback(ConfigStore.instance().repo.pop, group, None)
+    for path in bundled("experiments").glob("*.yaml"):
+        store_experiment(path, path.stem)
+    # Hydra then raises its errors, where it would print them and exit.
+    stack.enter_context(env_override({"HYDRA_FULL_ERROR": "1"}))
+    if sys.version_info >= (3, 14):  # argparse now checks that help is text, and Hydra's is not.
+        stack.enter_context(patch.object(argparse.ArgumentParser, "_check_help"))
+
+
+def _folder(output: Any, new: str) -> str:
+    return new if output is None else str(Path(str(output)).expanduser())
+
+
+def _mode(_root_: DictConfig) -> str | None:
+    settings = _root_.hydra
+    has_sweeps = any(key in _root_ for key in LIST_KEYS) or settings.sweeper.get("params")
+    return (
+        "MULTIRUN" if has_sweeps or settings.runtime.choices["hydra/launcher"] != "basic" else None
+    )
+
+
+def _keys() -> str:
+    """For --help: the primary config's keys, with the comments that Hydra's listing would drop."""
+    text = (bundled("conf") / "config.yaml").read_text(encoding="utf-8")
+    return "\n".join(f"{key}={rest}" for key, rest in re.findall(r"(?m)^(\w+): (.+)", text))
+
+
+def _one_line(error: BaseException) -> str:
+    if isinstance(error, Warning) and isinstance(error.__context__, InputError):
+        return str(error.__context__)  # From a callback of ours.
+    if isinstance(cause := error.__cause__, ConfigAttributeError) and cause.full_key == cause.key:
+        return str(unknown("key", cause.key, [*defaults(), "experiment"]))
+    if isinstance(error, OmegaConfBaseException):
+        return f"cannot resolve {error.full_key or 'the config'}: {str(error).splitlines()[0]}"
+    text = " ".join(str(error).partition("Config search path:")[0].split())
+    if isinstance(error.__cause__, OmegaConfBaseException):
+        return f"{text} ({str(error.__cause__).splitlines()[0]})".strip()
+    return f"{type(error).__name__}: {text}" if isinstance(error, LookupError) else text

@@ -1,0 +1,70 @@
+"""Which of the user's own modules a result depends on, so that old and new code never mix."""
+
+import ast
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.util import find_spec, resolve_name
+from inspect import getmodule
+from itertools import accumulate
+from pathlib import Path
+
+
+def checksums(modules: Iterable[str]) -> dict[str, str]:
+    """Of the user's own among `modules`, and of all that those import, even inside a function."""
+    found: dict[str, str] = {}
+    waiting = list(modules)
+    while waiting:
+        for name in accumulate(waiting.pop().split("."), "{}.{}".format):  # Its packages too.
+            if name not in found and (path := own_file(name)):
+                found[name] = checksum(path)
+                waiting += [*_named_in(path, name), *_held_by(name)]
+    return dict(sorted(found.items()))
+
+
+def checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def own_file(module: str) -> Path | None:
+    """The file of a module that is neither ours nor installed. Nothing is imported to find it."""
+    if module.partition(".")[0] == "wla":
+        return None
+    path = next((path for path in _places(module) if path.is_file()), None)
+    if path is None or {"site-packages", "dist-packages"} & set(path.parts):
+        return None
+    return None if path.is_relative_to(sysconfig.get_path("stdlib")) else path
+
+
+def _places(module: str) -> Iterator[Path]:
+    top, *inner = module.split(".")
+    if module in sys.modules:
+        yield Path(getattr(sys.modules[module], "__file__", None) or "")
+        return
+    with suppress(ValueError):  # It is no module's name.
+        if (spec := find_spec(top)) and not inner:
+            yield Path(spec.origin or "")
+        elif spec:
+            for folder in spec.submodule_search_locations or ():
+                yield Path(folder, *inner, "__init__.py")
+                yield Path(folder, *inner).with_suffix(".py")
+
+
+def _named_in(path: Path, module: str) -> Iterator[str]:
+    """What the import statements in a file may refer to."""
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
+    with suppress(SyntaxError, ValueError):  # A compiled module, or one that will fail to import.
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+                origin = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{origin}.{alias.name}" for alias in node.names)
+
+
+def _held_by(module: str) -> set[str]:
+    """The modules behind the globals of a loaded one, however it came by them."""
+    values = vars(sys.modules[module]).values() if module in sys.modules else ()
+    return {origin.__name__ for value in list(values) if (origin := getmodule(value))}
