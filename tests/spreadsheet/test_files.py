@@ -265,3 +265,10 @@ def test_a_last_row_of_uncalculated_formulas_is_not_lost(whole, saved, monkeypat
     monkeypatch.setattr("wla.spreadsheet.formats.workbook._WHOLE", whole)
     with pytest.raises(InputError, match="cell A42: the formula has no saved value"):
         read_rows(saved(book(data=[*ROWS, ["=A2", "=B2", "=C2", "=D2"]])), "outcome")
+
+
+def test_bands_and_half_an_emoji_are_text():
+    cut = pd.Series(["a\ud83d", "b", "b"], dtype=object)
+    frame = pd.DataFrame({"band": pd.cut([1, 2, 9], [0, 5, 10]), "cut": cut, "y": ["a", "b", None]})
+    band, cut = read_rows(frame, "y").columns
+    assert (band.cells[2], cut.cells[0]) == ("(5, 10]", "a?")

@@ -4,16 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from wla.encoding import Encoder
-from wla.encoding.encoder import check_coordinates
 from wla.spreadsheet import counted, quoted, read_rows
 
 
 def labelled_rows(
     path: str | Path, label: str | int | None, **options: Any
-) -> tuple[np.ndarray, np.ndarray, list[str]]:
+) -> tuple[Any, np.ndarray, list[str]]:
     """The coordinates and labels of a file's labelled rows, and notes on what was done."""
     rows = read_rows(path, label, **options)
     encoder = Encoder.fit(rows.columns, keep=rows.kept)
@@ -22,7 +20,4 @@ def labelled_rows(
     if rows.working.any():
         notes.append(f"Left out {counted(int(rows.working.sum()), 'row')} without a label.")
     X = encoder.transform(rows.columns)[~rows.working]
-    if sparse.issparse(X):  # A study's data set is dense.
-        check_coordinates(*X.shape)
-        X = X.toarray()
     return X, rows.labels[~rows.working].astype(str), notes

@@ -92,7 +92,11 @@ class Encoder:
         words = [each.apply(column) for each, column in pairs if each.kind is Kind.WORDS]
         pairs = [(each, column) for each, column in pairs if each.kind is not Kind.WORDS]
         width = sum(each.width for each, _ in pairs)
-        check_coordinates(size, width)
+        if size * width > MOST_COORDINATES:
+            raise InputError(
+                f"the table has more than {MOST_COORDINATES:,} values as coordinates, which is the "
+                f"limit; leave out some text columns with {option('ignore')}"
+            )
         X, start = np.zeros((size, width if self.used else 1)), 0
         for each, column in pairs:
             X[:, start : start + each.width] = each.apply(column)
@@ -132,14 +136,6 @@ class Encoder:
         if column.reading.missing == self.reading.missing and mark in (None, column.mark):
             return column
         return Column.of(column.name, column.content, self.reading, mark or column.mark)
-
-
-def check_coordinates(rows: int, width: int) -> None:
-    if rows * width > MOST_COORDINATES:
-        raise InputError(
-            f"the table has more than {MOST_COORDINATES:,} values as coordinates, which is the "
-            f"limit; leave out some text columns with {option('ignore')}"
-        )
 
 
 def _treatment(column: Column, keep: bool) -> Treatment:

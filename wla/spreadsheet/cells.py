@@ -31,7 +31,7 @@ def as_cell(value: object) -> str:
     """A value from a workbook or a data frame, as a saved file would show it."""
     if isinstance(value, float):
         return "" if value != value else repr(float(value)).removesuffix(".0")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def fold(text: str) -> str:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from wla.errors import option
 from wla.spreadsheet.cells import DATE, GAPS
-from wla.spreadsheet.content import NESTED, Content, among, as_text, is_text, matching
+from wla.spreadsheet.content import Content, among, as_text, matching
 from wla.spreadsheet.notes import quoted
 from wla.spreadsheet.numbers import choose, quantity, read_numbers
 from wla.spreadsheet.reading import Reading
@@ -81,10 +81,6 @@ class Column:
         coded = as_text(self.content.filter(where)).dictionary_encode()
         results = np.array(list(map(function, coded.dictionary.to_pylist())), dtype=object)
         return results[coded.indices.to_numpy()]
-
-    @property
-    def nested(self) -> bool:
-        return is_text(self.content) and self.content[0].as_py() == NESTED
 
     @cached_property
     def dated(self) -> bool:

@@ -45,7 +45,8 @@ def _from_python(values: list[Any]) -> Content:
         return repeated(NESTED, len(values))
     if kinds <= {int, float} and all(abs(v) < 2**53 for v in values if type(v) is int):
         return content_of(pa.array(values, pa.float64()))
-    return content_of(pa.array(map(_as_written, values), TEXT))
+    # Half of a surrogate pair, as in a text that was cut short, has no UTF-8.
+    return content_of(pa.array((_as_written(v).encode(errors="replace") for v in values), TEXT))
 
 
 def _as_written(value: Any) -> str:
@@ -60,6 +61,10 @@ def repeated(cell: str, count: int) -> Content:
 
 def is_text(content: Content) -> bool:
     return content.type == TEXT
+
+
+def is_nested(content: Content) -> bool:
+    return content[:1].to_pylist() == [NESTED]
 
 
 def as_text(content: Content) -> Content:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wla.spreadsheet.cells import fold, is_gap_among_numbers, visible
-from wla.spreadsheet.content import TEXT, Content, is_text, matching
+from wla.spreadsheet.content import TEXT, Content, filled, is_text, matching
 
 _QUANTITY = re.compile(
     r"(?P<limit>(?:[<>]=?|[≤≥])?) ?(?P<sign>[-+]?) ?(?P<currency>[$€£¥₹]?) ?(?P<inner>-?)"
@@ -74,8 +74,8 @@ def quantity(text: str) -> Quantity | None:
 
 def all_numbers(cells: Iterable[str]) -> bool:
     """Whether there are numbers, and nothing else but gaps."""
-    values = [cell for cell in cells if not is_gap_among_numbers(fold(cell))]
-    return bool(values) and all(map(quantity, values))
+    values = (quantity(cell) for cell in cells if not is_gap_among_numbers(fold(cell)))
+    return bool(next(values, None)) and all(values)
 
 
 def read_numbers(content: Content) -> tuple[np.ndarray, bool]:
@@ -86,25 +86,35 @@ def read_numbers(content: Content) -> tuple[np.ndarray, bool]:
         return np.tile(np.where(finite, numbers, np.nan), (2, 1)), bool(finite.all())
     if (both := _bare_numbers(content)) is not None:
         return both, True
-    both, bare = np.full((2, len(content)), np.nan), matching(content, _BARE)
-    if (quick := _bare_numbers(content.filter(bare))) is None:
+    # No number begins with a letter, and comparing is much quicker than matching.
+    lettered = pc.and_(pc.greater_equal(content, "A"), pc.less(content, "{"))
+    rows = np.flatnonzero(~np.asarray(lettered) & filled(content))
+    both = np.full((2, len(content)), np.nan)
+    both[:, rows] = _mixed_numbers(content.take(rows))
+    return both, False
+
+
+def _mixed_numbers(text: Content) -> np.ndarray:
+    """Both readings: of the bare numbers at once, and of the others once for each spelling."""
+    both, bare = np.full((2, len(text)), np.nan), matching(text, _BARE)
+    if (quick := _bare_numbers(text.filter(bare))) is None:
         bare[:] = False
     else:
         both[:, bare] = quick
-    if (others := ~bare & matching(content, _OUTLINE)).any():
-        coded = content.filter(others).dictionary_encode()
+    if (others := ~bare & matching(text, _OUTLINE)).any():
+        coded = text.filter(others).dictionary_encode()
         found = [(quantity(cell) or (np.nan, np.nan))[:2] for cell in coded.dictionary.to_pylist()]
         both[:, others] = np.array(found)[coded.indices.to_numpy()].T
-    return both, False
+    return both
 
 
 def _bare_numbers(text: Content) -> np.ndarray | None:
     """Both readings in a few calls, if every cell is a gap or a bare number with the same mark."""
-    head = text[:20].to_pylist()
-    if any(cell[:1].isalpha() and cell[0] not in "Nn" for cell in head):
+    digits = pc.if_else(pc.is_in(text, _COMMON_GAPS), None, text)
+    head = digits.drop_null()[:20].to_pylist()
+    if any(cell[0].isalpha() for cell in head):
         return None  # A cast is slow to fail.
     mark = "," if any("," in cell for cell in head) else "."
-    digits = pc.if_else(pc.is_in(text, _COMMON_GAPS), None, text)
     if mark == ",":
         if pc.any(pc.match_substring(text, ".")).as_py():
             return None

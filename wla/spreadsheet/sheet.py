@@ -12,7 +12,7 @@ from wla.errors import InputError, option
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell, fold_name, visible
 from wla.spreadsheet.column import Column, typed_columns
-from wla.spreadsheet.content import as_text, content_of, filled, repeated
+from wla.spreadsheet.content import as_text, content_of, filled, is_nested, repeated
 from wla.spreadsheet.formats import read_raw
 from wla.spreadsheet.formats.joining import joined
 from wla.spreadsheet.formats.source import Source
@@ -118,7 +118,7 @@ class Sheet:
 
 
 def check_flat(column: Column) -> None:
-    if column.nested:
+    if is_nested(column.content):
         raise InputError(
             f"the column {quoted(column.name)} holds several values in each cell; give each "
             f"value a column of its own, or leave it out with {option('ignore')}"

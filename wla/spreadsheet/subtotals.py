@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wla.errors import InputError, option
 from wla.spreadsheet.column import Column
@@ -11,7 +12,8 @@ from wla.spreadsheet.formats.footer import SUMMARY_WORD
 from wla.spreadsheet.notes import Note, quoted, warn_of_rows
 from wla.spreadsheet.sheet import Sheet
 
-_SUBTOTAL = r"(.{0,60} )?sub[- ]?totals?\b.*|.{1,60} totals?:?|totals? for .+"
+_LONGEST = 80  # A longer cell is a text, and no heading.
+_SUBTOTAL = r"(.* )?sub[- ]?totals?\b.*|.+ totals?:?|totals? for .+"
 _HEADING = rf"{SUMMARY_WORD} ?([:(].*)?|{_SUBTOTAL}"
 
 
@@ -40,7 +42,10 @@ def find_subtotals(
 def _named(label: Column, working: np.ndarray, texts: list[Column]) -> Iterator[tuple[int, str]]:
     """Each row with a heading such as `North Total`, unless labelled rows show it to be a value."""
     for column in [*texts, label]:
-        found = matching(column.text, _SUBTOTAL if column is label else _HEADING)
+        found = pc.binary_length(column.text).to_numpy() <= _LONGEST
+        found[found] = matching(
+            column.text.filter(found), _SUBTOTAL if column is label else _HEADING
+        )
         values = set() if column is label else set(column.distinct(found & ~working).to_pylist())
         cells = zip(
             np.flatnonzero(found).tolist(), column.text.filter(found).to_pylist(), strict=True

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -92,7 +93,7 @@ def _unread(source: Source, kind: str) -> str:
 
 
 def _decode(source: Source, data: bytes, given: str | None) -> tuple[Source, str, list[Note]]:
-    """The text, with every line ending in a line feed alone."""
+    """The text, with accents composed and every line ending in a line feed alone."""
     name, flag = source.name, option("encoding")
     for kind, starts in _UNREAD.items():
         if data.startswith(starts):
@@ -103,13 +104,12 @@ def _decode(source: Source, data: bytes, given: str | None) -> tuple[Source, str
     if (encoding := guess["encoding"]) is None:
         raise InputError(f"{name} is not a text file; save it as CSV or xlsx, or give {flag}")
     try:
-        text = (
-            data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        )
+        text = unicodedata.normalize("NFC", data.decode(encoding).removeprefix("\ufeff"))
     except LookupError:
         raise InputError(f"{option('encoding', given)} is unknown; try utf-8 or cp1252") from None
     except UnicodeError as error:
         raise InputError(f"{name} is not in {encoding} ({error}); give {flag}") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if given or encoding.lower() in _UNICODE or text.isascii():
         return source, text, []
     if guess["confidence"] < chardet.MINIMUM_THRESHOLD:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -71,6 +72,7 @@ class _Foot:
         self.sheet, self.kept = sheet, kept
         self.start = min(max(0, len(kept) - FOOT), int(kept.sum()))
         self._last = [texts(content[self.start :]) for content in sheet.contents]
+        self._earlier: dict[int, set[str]] = {}
         self._numbers: dict[int, np.ndarray] = {}
 
     def row(self, i: int) -> list[tuple[int, str]]:
@@ -104,7 +106,8 @@ class _Foot:
         if text in others or is_gap_among_numbers(fold(text)):
             return "data"
         marked = _REMARK.match(fold(text)) is not None
-        prose = len(text.split()) > max([2, *(len(cell.split()) for cell in others)])
+        words = len(text.split())
+        prose = words > 2 and all(len(cell.split()) < words for cell in others)
         if all_numbers(others) and (marked or prose):
             return "footer"
         cells = self._filled[:, self.above]
@@ -120,8 +123,9 @@ class _Foot:
         """A row of numbers, perhaps after a word, is a summary if the rows above give them."""
         left, text = row[0][0], "" if quantity(row[0][1]) else fold(row[0][1])
         word = _SUMMARY.fullmatch(text)
-        if row[-1][1][0].isalpha() and len(row) > 1 and not is_gap_among_numbers(fold(row[-1][1])):
-            return "data"  # The quick way out for most rows.
+        last = row[-1][1]
+        if len(row) > 1 and not (quantity(last) or is_gap_among_numbers(fold(last))):
+            return "data"  # Most rows end in a label, and then no column need be read.
         computed, towering, chance = True, False, 1.0
         for j, cell in row[bool(text) :]:
             if is_gap_among_numbers(fold(cell)):
@@ -136,13 +140,13 @@ class _Foot:
             towering |= best.towers
             chance *= best.chance
 
+        if not word and not (computed and towering):
+            return "data"
         others = self._texts(left) if text else set()
         if text and text in map(fold, others):  # A value that the column holds elsewhere.
             return "doubt" if computed and towering else "data"
-        if computed and towering:
+        if not word or (computed and towering):
             return "footer"
-        if not word:
-            return "data"
         if word["more"]:  # Such as a film called Total Eclipse.
             return "doubt" if towering or (computed and chance < COINCIDENCE) else "data"
         if computed and chance < COINCIDENCE:
@@ -157,7 +161,10 @@ class _Foot:
         return np.array([filled(cells) for cells in self.sheet.contents])
 
     def _texts(self, j: int) -> set[str]:
-        return set(as_text(self.sheet.contents[j].filter(self.above).unique()).to_pylist()) - {""}
+        if j not in self._earlier:
+            self._earlier[j] = set(as_text(self.sheet.contents[j][: self.start]).to_pylist())
+        later = compress(self._last[j], self.above[self.start :])
+        return self._earlier[j].union(later) - {""}
 
     def _readings(self, j: int) -> np.ndarray:
         if j not in self._numbers:

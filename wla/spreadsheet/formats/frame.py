@@ -15,7 +15,7 @@ from pyarrow import feather, parquet
 from wla.errors import InputError
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell, visible
-from wla.spreadsheet.content import Content, content_of, filled, is_text
+from wla.spreadsheet.content import Content, content_of, filled, is_nested, is_text
 from wla.spreadsheet.formats.raw import RawSheet
 from wla.spreadsheet.formats.source import Source, check_size
 from wla.spreadsheet.notes import warn_of_rows
@@ -68,8 +68,10 @@ def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> RawSh
 def _content(series: nw.Series) -> Content:
     if series.dtype not in (nw.Int128, nw.UInt128, nw.Object, nw.Unknown):
         try:
-            return content_of(pa.chunked_array([series.to_arrow()]).combine_chunks())
-        except (pa.ArrowException, TypeError, OverflowError):
+            content = content_of(pa.chunked_array([series.to_arrow()]).combine_chunks())
+            if series.dtype.is_nested() or not is_nested(content):  # Arrow nests pandas' intervals.
+                return content
+        except (pa.ArrowException, TypeError, OverflowError, UnicodeError):
             pass  # Arrow has no type for these values.
     gaps = series.is_null().to_list()
     return content_of([None if gap else v for v, gap in zip(series.to_list(), gaps, strict=True)])
