@@ -58,7 +58,7 @@ def of_slices(series: dict[str, Sequence[Statement | LongRun]]) -> str:
         colours = [INK, *[COLOURS[0]] * (len(rates) - 1)]
         bars = axes.barh(range(len(rates)), rates, 0.6, color=colours, tick_label=names)
         axes.bar_label(bars, [rounded_up(each.rate) for each in statements], padding=3)
-        axes.set(xlim=(0, 1.2 * max(*rates, 0.01)), xlabel=f"Most that can be wrong: {title}")
+        axes.set(xlim=(0, 1.15 * max(*rates, 0.01)), xlabel=f"Most that can be wrong: {title}")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.invert_yaxis()
     return _encoded(figure)
