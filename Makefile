@@ -2,13 +2,16 @@ PYTHON ?= python3
 PAPER ?= outputs/paper
 BIN := .venv/bin
 
-.PHONY: run test lint paper benchmark
+.PHONY: run test quick lint paper benchmark
 
 run: .venv/installed
 	$(BIN)/python run.py dataset=iris filter=double
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+quick: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m 'not slow'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
