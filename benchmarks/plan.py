@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,36 +13,49 @@ import wla
 from benchmarks.harness import ROOT, Result
 from wla.classifiers import by_name
 from wla.data import datasets
-from wla.filters import Auto
+from wla.filters import Auto, Progressive
 from wla.planning.forecast import tested_once
 from wla.planning.question import Pilot, Question
 from wla.planning.survey import EVEN, HIGH, LOW, survey_training
 from wla.progress import hidden
 
 TODAY, LATER, W = 100, 300, 130  # Votes has only 435 rows.
-REHEARSED, FEW = 50, 50  # A t and a w that today's labels can rehearse.
-DRAWS, REAL = 10, 30  # Plans, and the real bounds that each is compared with.
-DATA = datasets.pima, datasets.breast_cancer, datasets.votes, datasets.krkp, datasets.car
-METHODS = ("logistic", 0), ("1nn", 0), ("logistic", 39)
+DRAWS, REAL = 8, 25  # Plans, and the real bounds that each is compared with.
+MANY = 20_000  # Rows of a generated set, so that two draws from it hardly overlap.
+
+
+class Case(NamedTuple):
+    name: str
+    classifier: str
+    t: int = LATER
+    w: int = W
+    review: int = 0
+    seeks: bool = False  # Whether to seek the labels for the median real bound. The answer is t.
+
+
+CASES = (
+    Case("logistic", "logistic", seeks=True),
+    Case("1nn", "1nn"),
+    Case("logistic, 30% reviewed", "logistic", review=39),
+    Case("logistic, rehearsed", "logistic", t=50, w=50),
+    Case("1nn, rehearsed", "1nn", t=50, w=50),
+)
 
 
 def measure(unit: float) -> Iterator[Result]:
-    for classifier, review in METHODS:
-        method = classifier + (f" with a review of {review}" if review else "")
-        found = pd.DataFrame([_extrapolated(load(), classifier, review) for load in DATA])
-        for row in found.itertuples():
-            name = (
-                f"plan, {row.data}, {method}: forecast {row.told:.3f}, real {row.real:.3f}, labels "
-                f"{row.labels:g}; real bounds from low to high"
-            )
-            yield Result(name, 100 * row.held, "%")
-        yield Result(f"plan, {method}: real bounds from low to high", 100 * found.held.mean(), "%")
-        yield Result(f"plan, {method}: ranges with {LATER} labels", 100 * found.ranged.mean(), "%")
-        if not review:
-            held = np.mean([_rehearsed(load(), classifier) for load in DATA])
-            yield Result(
-                f"plan, {method}, rehearsed: real bounds from low to high", 100 * held, "%"
-            )
+    real = datasets.pima, datasets.breast_cancer, datasets.votes, datasets.krkp, datasets.car
+    sets = [*(load() for load in real), _overlapping(), datasets.cube_xor(MANY, 0)]
+    for case in CASES:
+        found = pd.DataFrame([_compared(data, case) for data in sets])
+        for data, row in zip(sets, found.itertuples(), strict=True):
+            labels = f", labels {row.labels:g}" if case.seeks else ""
+            name = f"plan, {case.name}, {data.name}: told {row.told:.3f}, real {row.real:.3f}"
+            yield Result(f"{name}{labels}; real bounds from low to high", 100 * row.held, "%")
+        name = f"plan, {case.name}: told {found.told.mean():.3f}, real {found.real.mean():.3f}"
+        yield Result(f"{name}; real bounds from low to high", 100 * found.held.mean(), "%")
+        if case.seeks:
+            name = f"plan, {case.name}: likely ranges that hold {LATER} labels"
+            yield Result(name, 100 * found.ranged.mean(), "%")
     yield Result(
         "audit that stops at 100 if content, or else at 300: fails", _peeking(), "at worst"
     )
@@ -52,57 +65,47 @@ def measure(unit: float) -> Iterator[Result]:
     yield Result("default plan, 200/100", (time.perf_counter() - began) / unit, "units")
 
 
-def _extrapolated(data: datasets.Dataset, classifier: str, review: int) -> dict:
-    """The target is the median of the real rates, so the right number of labels is `LATER`."""
-    real = _real(data, classifier, LATER, Question(W, review=review))
-    question = Question(W, review=review, target=np.median(real) / (W - review))
-    surveys = _surveys(data, classifier, LATER, question)
-    labels = {
-        chance: np.array([s.fewest[chance].t if chance in s.fewest else np.inf for s in surveys])
-        for chance in (LOW, EVEN, HIGH)
-    }
-    return {
-        "data": data.name,
-        "told": np.mean([survey.steps[0].bounds for survey in surveys]) / question.bounded,
-        "real": real.mean() / question.bounded,
-        "held": _held(real, surveys),
-        "labels": np.quantile(labels[EVEN], 0.5, method="lower"),
-        "ranged": np.mean((labels[LOW] <= LATER) & (labels[HIGH] >= LATER)),
-    }
-
-
-def _rehearsed(data: datasets.Dataset, classifier: str) -> float:
-    case = data, classifier, REHEARSED, Question(FEW)
-    return _held(_real(*case), _surveys(*case))
-
-
-def _held(real: np.ndarray, surveys: list) -> float:
-    steps = [survey.steps[0] for survey in surveys]
-    return np.mean([(s.quantile(0.1) <= real) & (real <= s.quantile(0.9)) for s in steps])
+def _overlapping() -> datasets.Dataset:
+    """Two normal classes that no rule can tell apart on a tenth of the rows."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=MANY)
+    return datasets.Dataset.of("overlap", rng.normal(size=(MANY, 2)) + 1.8 * y[:, None], y)
 
 
 @hidden()
-def _surveys(data: datasets.Dataset, classifier: str, t: int, question: Question) -> list:
-    chosen = {"filter_for": lambda t: Auto()} if classifier == "1nn" else {}
-    draws = (np.random.default_rng([0, k]).permutation(len(data.y))[:TODAY] for k in range(DRAWS))
-    learner = data.classes.tolist(), by_name(classifier)
-    pilots = (Pilot(data.X[rows], data.y[rows], *learner, **chosen) for rows in draws)
-    return [survey_training(pilot, replace(question, asked=[t])) for pilot in pilots]
+def _compared(data: datasets.Dataset, case: Case) -> dict[str, float]:
+    """Each plan against each real bound. All are on rows that are drawn independently."""
+    estimator, classes = by_name(case.classifier), data.classes.tolist()
+    rng, bounded = np.random.default_rng(0), case.w - case.review
 
-
-@hidden()
-def _real(data: datasets.Dataset, classifier: str, t: int, question: Question) -> np.ndarray:
-    """Bounds on splits that are drawn independently of every plan's rows."""
-
-    def bound(draw: int) -> int:
-        order = np.random.default_rng([1, draw]).permutation(len(data.y))
+    def bound(rows: np.ndarray) -> int:
+        train, work = np.split(rows, [case.t])
         return wla.worst_likely_bound(
-            data.X[order[:t]], data.y[order[:t]], data.X[order[-question.w :]], ties="none",
-            estimator=by_name(classifier), classes=data.classes.tolist(), rng=draw,
-            review=question.review or None,
+            data.X[train], data.y[train], data.X[work], estimator=estimator, classes=classes,
+            ties="none", review=case.review or None, rng=rng,
         ).errors  # fmt: skip
 
-    return np.array([*map(bound, range(REAL))])
+    draws = [rng.permutation(len(data.y)) for _ in range(REAL + DRAWS)]
+    real = np.array([bound(rows[: case.t + case.w]) for rows in draws[:REAL]])
+    target = np.median(real) / bounded if case.seeks else None
+    question = Question(case.w, review=case.review, target=target, asked=[case.t])
+    chosen = Auto() if estimator is None else Progressive()
+    surveys = [
+        survey_training(Pilot(data.X[r], data.y[r], classes, estimator, lambda t: chosen), question)
+        for r in (rows[:TODAY] for rows in draws[REAL:])
+    ]
+    steps = [survey.steps[0] for survey in surveys]
+    low, even, high = (
+        np.array([s.fewest[chance].t if chance in s.fewest else np.inf for s in surveys])
+        for chance in (LOW, EVEN, HIGH)
+    )
+    return {
+        "told": np.mean([step.bounds for step in steps]) / bounded,
+        "real": real.mean() / bounded,
+        "held": np.mean([(s.quantile(0.1) <= real) & (real <= s.quantile(0.9)) for s in steps]),
+        "labels": np.quantile(even, 0.5, method="lower"),
+        "ranged": np.mean((low <= case.t) & (case.t <= high)),
+    }
 
 
 def _peeking(rows: int = 1000, target: float = 0.1) -> float:

@@ -114,6 +114,26 @@ def test_an_audits_chance_is_that_of_the_real_audit():
     assert found.chance(0.1) == pytest.approx(exact, abs=0.005)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("t", "w"), [(300, 300), (50, 50)])
+def test_the_middle_80_percent_holds_about_80_percent_of_real_bounds(t, w):
+    """Each plan is for a source of its own, with more or less noise and more or less to learn."""
+    rng, question = np.random.default_rng(0), Question(w, asked=[t], trials=10)
+    options = {"filter": "progressive", "ties": "none", "rng": rng}
+
+    def draw(n, inputs, gap):
+        y = rng.integers(2, size=n)
+        return rng.normal(size=(n, inputs)) + gap / inputs**0.5 * y[:, None], y
+
+    held = []
+    for source in zip(rng.integers(2, 20, 40), rng.uniform(1.5, 5, 40), strict=True):
+        (step,) = survey_training(Pilot(*draw(100, *source), [0, 1], None), question).steps
+        for _ in range(6):
+            real = wla.worst_likely_bound(*draw(t, *source), draw(w, *source)[0], **options).errors
+            held.append(step.quantile(0.1) <= real <= step.quantile(0.9))
+    assert np.mean(held) == pytest.approx(0.8, abs=0.09)  # Two standard errors.
+
+
 @pytest.mark.parametrize("t", [2, 3, 19, 10**6])
 @pytest.mark.parametrize("question", [Question(1), Question(40, review=39, ties="shared")])
 def test_extreme_sizes_give_counts(question, t):

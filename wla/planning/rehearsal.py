@@ -1,12 +1,14 @@
 """The real bound, taken on labelled rows of which w pretend to have no label."""
 
+from dataclasses import replace
 from functools import partial
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
 from wla.bound import bounds_for
 from wla.filters import Filter, Holdout
+from wla.planning.forecast import tested_once
 from wla.planning.question import FUTURES, Pilot, Prospect, Question, as_counts
 from wla.transductive.design import tested_share
 
@@ -14,13 +16,19 @@ from wla.transductive.design import tested_share
 def rehearse(pilot: Pilot, question: Question, t: int, chosen: Filter, trials: int) -> Prospect:
     found = [_trial(pilot, question, t, chosen, trial) for trial in range(trials)]
     bounds, errors, holdout = np.tile(np.transpose(found), ceil(FUTURES / trials))
-
-    # Every trial reuses today's rows. So each is moved by how much more or less often the
-    # classifier might err on as many new ones, which Jeffreys' prior tells.
     rng, w = np.random.default_rng(question.seed), question.bounded
+    # As in a prediction interval: a few trials understate their spread, and miss their centre.
+    spread = (bounds - bounds.mean()) * sqrt((trials + 1) / max(trials - 1, 1))
+
+    # Every trial reuses today's rows. On as many new ones the classifier might err more or less
+    # often, as Jeffreys' prior tells, and that moves the bound as it would move a holdout's.
     rows, rate = ceil(question.kept(len(pilot.labels))), errors.mean() / w
     anew = rng.binomial(rows, rng.beta(rate * rows + 0.5, (1 - rate) * rows + 0.5, len(bounds)))
-    bounds = as_counts(bounds + w * (anew - anew.mean()) / rows, w, rng)
+    tested = ceil(question.kept(t) * tested_share(t))
+    wrong = anew * tested / rows
+    near = np.union1d(np.floor(wrong), np.ceil(wrong)).astype(int)
+    moved = np.interp(wrong, near, tested_once(near, tested, replace(question, ties="none")))
+    bounds = as_counts(bounds.mean() + spread + moved - moved.mean(), w, rng)
     return Prospect(t, w, bounds, errors, None if question.review else holdout, rehearsed=True)
 
 

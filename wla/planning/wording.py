@@ -130,11 +130,12 @@ def _caution(survey: Survey) -> str:
             "Fix the number before you check a row. A wrong guess can cost you the target, but "
             "never the guarantee."
         )
+    looser = " If the new rows are under 60% of t, that bound may be looser than the table's."
     return (
         f"This plan has read today's {survey.today:,} labels. If it decides how many you label, or "
         "which model you use, the guarantee is exact only if those labels test nothing. So decide "
         f"now, pick the new rows with `wla draw`, and certify with {option('drawn')}."
-    )
+    ) + ("" if survey.audited else looser)
 
 
 def _goal(survey: Survey) -> str:
