@@ -21,6 +21,10 @@ STANDARD_ERRORS = 2
 # The remaining folds are skipped if, after this many rows, the rival's lead is outside this range.
 ENOUGH_ROWS, UNDECIDED = 1000, (-1, 4)
 
+# The weights of words are small. With the usual penalty, logistic regression would hardly use them,
+# and its rival would win some fits and lose others.
+SPARSE_C = 10
+
 KERNEL_ROWS = 2000  # The time to fit a kernel machine grows with the square of the rows.
 KERNEL_WORK = 5 * 10**7  # The most pairs of rows, times values in a row, in its contest.
 BOOSTING_ROWS = 10_000  # The most rows in boosting's contest.
@@ -44,7 +48,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         # Such as that the classes are many, or that a solver stopped early. The bound covers both.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             scaled = self._scaled(X)
-            self.chosen_ = LogisticRegression(max_iter=1000)
+            self.chosen_ = LogisticRegression(C=SPARSE_C if issparse(X) else 1, max_iter=1000)
             if len(self.classes_) == 1:
                 self.chosen_ = DummyClassifier()
             elif contest := _contest(scaled, len(self.classes_)):
