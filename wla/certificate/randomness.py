@@ -17,6 +17,7 @@ from wla.certificate.repeats import identifiers
 from wla.encoding import Encoder
 from wla.errors import InputError, option
 from wla.spreadsheet import Column, Kind, listed, quoted
+from wla.transductive.classifier import WORKING_MEGABYTES
 
 SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.
 MOST_UNITS = 4000  # Of each role. A random part of a random split is a random split.
@@ -150,6 +151,7 @@ def _ranked(values: np.ndarray) -> np.ndarray:
 
 
 def _neighbours(layout: Layout, splits: Splits) -> np.ndarray:
+    from sklearn import config_context
     from sklearn.neighbors import NearestNeighbors
 
     if not layout.options.is_audit:
@@ -159,7 +161,8 @@ def _neighbours(layout: Layout, splits: Splits) -> np.ndarray:
     else:
         return np.zeros(SPLITS)
     nearest = NearestNeighbors(n_neighbors=1, algorithm="brute").fit(splits.averaged(X))
-    others = nearest.kneighbors(return_distance=False)[:, 0]
+    with config_context(working_memory=WORKING_MEGABYTES):
+        others = nearest.kneighbors(return_distance=False)[:, 0]
     return splits.together(np.arange(len(others)), others)
 
 
