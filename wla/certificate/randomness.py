@@ -45,7 +45,7 @@ class Splits:
         unit = rng.permutation(len(present))[unit]
         actual = np.isin(np.arange(len(present)), unit[: len(sides[0])]).astype(np.float32)
         others = rng.permuted(np.tile(actual, (SPLITS - 1, 1)), axis=1)
-        return cls(rows, unit, np.vstack([actual, others]))
+        return cls(rows, unit, np.asfortranarray(np.vstack([actual, others])))
 
     def averaged(self, by_row: np.ndarray) -> np.ndarray:
         """Each unit's mean."""

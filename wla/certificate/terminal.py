@@ -37,7 +37,7 @@ def _rows(found: Findings, saving: str, whole: bool) -> str:
     if is_audit:  # Its user has the predictions, and only needs to know which to check.
         frame, order = frame.iloc[:, :-2], order[: np.sum(~kept)]
     shown = frame.iloc[order[: None if whole else ROWS]]
-    columns = [[*map(escaped, map(str, column))] for _, column in shown.items()]
+    columns = [[*map(escaped, map(str, column.tolist()))] for _, column in shown.items()]
     table = Table("", [*map(escaped, frame.columns)], [*zip(*columns, strict=True)]).terminal()
     if not (rest := order[len(shown) :]).size:
         return table if len(shown) else ""

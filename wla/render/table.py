@@ -8,6 +8,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import pandas as pd
@@ -60,20 +61,22 @@ class Table:
         return self._as("table.html")
 
     def terminal(self) -> str:
-        rows = [self.header, *self.rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        pads = [str.rjust if right else str.ljust for right in self._right_aligned()]
-        lines = [
-            "  ".join(pad(text, n) for pad, text, n in zip(pads, row, widths, strict=True)).rstrip()
-            for row in rows
-        ]
+        columns = zip(zip(self.header, *self.rows, strict=True), self._right_aligned(), strict=True)
+        padded = (
+            map(str.rjust if right else str.ljust, column, repeat(max(map(len, column))))
+            for column, right in columns
+        )
+        lines = map(str.rstrip, map("  ".join, zip(*padded, strict=True)))
         return "\n".join([wrapped(self.caption), "", *lines]).strip("\n")
 
     def _as(self, template: str) -> str:
         return fill(template, table=self, numeric=self._right_aligned())
 
     def _right_aligned(self) -> list[bool]:
-        return [all(_NUMERIC.match(row[i]) for row in self.rows) for i in range(len(self.header))]
+        return [
+            all(map(_NUMERIC.match, cells))
+            for _, *cells in zip(self.header, *self.rows, strict=True)
+        ]
 
 
 def wrapped(text: str) -> str:
