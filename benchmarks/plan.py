@@ -15,7 +15,7 @@ from wla.classifiers import by_name
 from wla.data import datasets
 from wla.filters import Auto, Progressive
 from wla.planning.forecast import tested_once
-from wla.planning.question import Pilot, Question
+from wla.planning.query import Pilot, Query
 from wla.planning.survey import EVEN, HIGH, LOW, survey_training
 from wla.progress import hidden
 
@@ -88,10 +88,10 @@ def _compared(data: datasets.Dataset, case: Case) -> dict[str, float]:
     draws = [rng.permutation(len(data.y)) for _ in range(REAL + DRAWS)]
     real = np.array([bound(rows[: case.t + case.w]) for rows in draws[:REAL]])
     target = np.median(real) / bounded if case.seeks else None
-    question = Question(case.w, review=case.review, target=target, asked=[case.t])
+    query = Query(case.w, review=case.review, target=target, asked=[case.t])
     chosen = Auto() if estimator is None else Progressive()
     surveys = [
-        survey_training(Pilot(data.X[r], data.y[r], classes, estimator, lambda t: chosen), question)
+        survey_training(Pilot(data.X[r], data.y[r], classes, estimator, lambda t: chosen), query)
         for r in (rows[:TODAY] for rows in draws[REAL:])
     ]
     steps = [survey.steps[0] for survey in surveys]
@@ -113,7 +113,7 @@ def _peeking(rows: int = 1000, target: float = 0.1) -> float:
 
     @cache
     def bound(errors: int, checked: int) -> int:
-        return tested_once(np.array([errors]), checked, Question(rows - checked)).item()
+        return tested_once(np.array([errors]), checked, Query(rows - checked)).item()
 
     def fails(total: int) -> float:
         chance, more = 0.0, np.arange(LATER - TODAY + 1)

@@ -9,7 +9,7 @@ import wla
 from wla.filters import Holdout
 from wla.planning.forecast import forecast, forecast_audit, nested
 from wla.planning.learning import Ladder, Learning, draw_errors, fit_disagreement
-from wla.planning.question import FUTURES, Audited, Pilot, Question
+from wla.planning.query import FUTURES, Audited, Pilot, Query
 from wla.planning.rehearsal import rehearse
 from wla.planning.survey import survey_audit, survey_training
 from wla.transductive import design
@@ -47,7 +47,7 @@ class Memory(ClassifierMixin, BaseEstimator):
 @pytest.mark.parametrize("least", [0, 30])
 def test_no_row_both_trains_and_tests_and_low_rungs_may_fail(least):
     pilot = overlapping(60)._replace(estimator=Memory(least))
-    ladder = Ladder(pilot, Question(1000))
+    ladder = Ladder(pilot, Query(1000))
     for trial in range(10):
         ladder.climb(trial)
     learning = ladder.learning()
@@ -59,10 +59,10 @@ def test_no_row_both_trains_and_tests_and_low_rungs_may_fail(least):
 def test_default_trials_follow_from_the_sizes_and_the_classifier(monkeypatch):
     fits, fit = [], Memory.fit
     monkeypatch.setattr(Memory, "fit", lambda *given: fits.append(1) or fit(*given))
-    question = Question(1, asked=[20])
-    assert survey_training(overlapping(60)._replace(estimator=Memory()), question).trials == 10
+    query = Query(1, asked=[20])
+    assert survey_training(overlapping(60)._replace(estimator=Memory()), query).trials == 10
     assert 0 < len(fits) <= 10 * 8
-    assert [survey_training(overlapping(n), question).trials for n in (60, 20_000)] == [30, 3]
+    assert [survey_training(overlapping(n), query).trials for n in (60, 20_000)] == [30, 3]
 
 
 def test_the_fits_recover_the_laws_that_made_the_data():
@@ -85,23 +85,23 @@ def test_nested_counts_are_those_of_rows_that_each_have_a_hardness():
 
 
 def test_endless_labels_leave_only_the_luck_of_the_batch():
-    found = forecast(flat(0.1), Question(50), 10**6)
+    found = forecast(flat(0.1), Query(50), 10**6)
     assert found.quantile(0.5) == np.median(found.holdout) == binom.ppf(0.9, 50, 0.1)
     assert np.ptp(found.bounds) <= 1
 
 
 def test_conceded_rows_and_a_looser_filter_raise_the_forecast():
-    question = Question(500)
-    steady = forecast(flat(0.1), question, 300)
+    query = Query(500)
+    steady = forecast(flat(0.1), query, 300)
     # The witnesses lack from 6% to 37% of the labels, and differ on a tenth as many of 500 rows.
-    assert 3 < forecast(flat(0.1, 0.1), question, 300).margin - steady.margin < 19
-    loose = forecast(flat(0.1), question, 300, margin=2)
+    assert 3 < forecast(flat(0.1, 0.1), query, 300).margin - steady.margin < 19
+    loose = forecast(flat(0.1), query, 300, margin=2)
     assert loose.margin == pytest.approx(2 * steady.margin, rel=0.02)
 
 
 def test_the_rival_is_the_holdout_that_certify_takes():
-    pilot, question, chosen = overlapping(300), Question(100), Holdout(design.tested_share(200))
-    found = rehearse(pilot, question, 200, chosen, 40)
+    pilot, query, chosen = overlapping(300), Query(100), Holdout(design.tested_share(200))
+    found = rehearse(pilot, query, 200, chosen, 40)
     assert found.holdout.mean() == pytest.approx(found.bounds.mean(), abs=2)
 
 
@@ -110,7 +110,7 @@ def test_an_audits_chance_is_that_of_the_real_audit():
         return wla.audit([1] * k + [0] * (150 - k), [0] * 150, [0] * 750).errors
 
     exact = sum(betabinom.pmf(k, 150, 6.5, 94.5) for k in range(30) if bound(k) <= 75)
-    found = forecast_audit(Audited(0.06, 100), Question(750), 150)
+    found = forecast_audit(Audited(0.06, 100), Query(750), 150)
     assert found.chance(0.1) == pytest.approx(exact, abs=0.005)
 
 
@@ -118,7 +118,7 @@ def test_an_audits_chance_is_that_of_the_real_audit():
 @pytest.mark.parametrize(("t", "w"), [(300, 300), (50, 50)])
 def test_the_middle_80_percent_holds_about_80_percent_of_real_bounds(t, w):
     """Each plan is for a source of its own, with more or less noise and more or less to learn."""
-    rng, question = np.random.default_rng(0), Question(w, asked=[t], trials=10)
+    rng, query = np.random.default_rng(0), Query(w, asked=[t], trials=10)
     options = {"filter": "progressive", "ties": "none", "rng": rng}
 
     def draw(n, inputs, gap):
@@ -127,7 +127,7 @@ def test_the_middle_80_percent_holds_about_80_percent_of_real_bounds(t, w):
 
     held = []
     for source in zip(rng.integers(2, 20, 40), rng.uniform(1.5, 5, 40), strict=True):
-        (step,) = survey_training(Pilot(*draw(100, *source), [0, 1], None), question).steps
+        (step,) = survey_training(Pilot(*draw(100, *source), [0, 1], None), query).steps
         for _ in range(6):
             real = wla.worst_likely_bound(*draw(t, *source), draw(w, *source)[0], **options).errors
             held.append(step.quantile(0.1) <= real <= step.quantile(0.9))
@@ -135,12 +135,12 @@ def test_the_middle_80_percent_holds_about_80_percent_of_real_bounds(t, w):
 
 
 @pytest.mark.parametrize("t", [2, 3, 19, 10**6])
-@pytest.mark.parametrize("question", [Question(1), Question(40, review=39, ties="shared")])
-def test_extreme_sizes_give_counts(question, t):
+@pytest.mark.parametrize("query", [Query(1), Query(40, review=39, ties="shared")])
+def test_extreme_sizes_give_counts(query, t):
     for error in 0, 1e-4, 0.999, 1.5:
-        assert {*forecast(flat(error, 0.5), replace(question, seed=t), t).bounds} <= {0, 1}
+        assert {*forecast(flat(error, 0.5), replace(query, seed=t), t).bounds} <= {0, 1}
 
 
 def test_the_search_finds_a_size_that_larger_ones_do_not_match():
-    survey = survey_audit(Audited(0.03), Question(1000, target=0.05), shrinks=True)
+    survey = survey_audit(Audited(0.03), Query(1000, target=0.05), shrinks=True)
     assert survey.fewest[0.5].t < survey.farthest.t and survey.farthest.chance(0.05) < 0.5

@@ -12,17 +12,17 @@ from scipy.stats import betabinom, binom
 
 from wla.filters.progressive import STAGES_AFTER_REVIEW, WARM_UP, cuts
 from wla.planning.learning import Learning
-from wla.planning.question import FUTURES, Audited, Prospect, Question, as_counts
+from wla.planning.query import FUTURES, Audited, Prospect, Query, as_counts
 from wla.stats.progressive import Stage, most_losses
 
 
-def forecast(learning: Learning, question: Question, t: int, margin: float = 1.0) -> Prospect:
+def forecast(learning: Learning, query: Query, t: int, margin: float = 1.0) -> Prospect:
     """The progressive bound from t new labels.
 
     `margin` scales its distance from the errors, so that it can stand for another filter.
     """
-    rng, w = np.random.default_rng(question.seed), question.bounded
-    sizes = _cuts_after_review(question, t) if question.review else cuts(t)
+    rng, w = np.random.default_rng(query.seed), query.bounded
+    sizes = _cuts_after_review(query, t) if query.review else cuts(t)
     batches, witnesses = np.diff(sizes), sizes[:-1]
     # By witness, batch and future.
     lost = nested(batches[:, None], [learning.errors(size) for size in witnesses], rng)
@@ -32,26 +32,26 @@ def forecast(learning: Learning, question: Question, t: int, margin: float = 1.0
         for k, size in enumerate(witnesses)
     ]
     errors = w * np.minimum(learning.errors(t), 1)
-    bounds = as_counts(errors + margin * (_bounds(stages, question) - errors), w, rng)
+    bounds = as_counts(errors + margin * (_bounds(stages, query) - errors), w, rng)
     # The holdout's model is the first witness, and all later rows test it.
-    holdout = None if question.review else tested_once(lost[0].sum(axis=0), t - sizes[0], question)
+    holdout = None if query.review else tested_once(lost[0].sum(axis=0), t - sizes[0], query)
     return Prospect(t, w, bounds, errors, holdout)
 
 
-def forecast_audit(model: Audited, question: Question, t: int) -> Prospect:
+def forecast_audit(model: Audited, query: Query, t: int) -> Prospect:
     """An audit of t new rows alone. A guess is taken at its word, and a measured rate is not."""
     rate, checked = model
     shape = rate * checked + 0.5, (1 - rate) * checked + 0.5
     law = betabinom(t, *shape) if checked else binom(t, rate)
     # Evenly spread over what the t rows may hold, so that chance does not roughen the curve.
     found = law.pmf(np.arange(t + 1)).cumsum().searchsorted((np.arange(FUTURES) + 0.5) / FUTURES)
-    errors = np.array([question.w * law.mean() / t])
-    return Prospect(t, question.w, tested_once(found, t, question), errors)
+    errors = np.array([query.w * law.mean() / t])
+    return Prospect(t, query.w, tested_once(found, t, query), errors)
 
 
-def tested_once(errors: np.ndarray, tested: int, question: Question) -> np.ndarray:
+def tested_once(errors: np.ndarray, tested: int, query: Query) -> np.ndarray:
     """The bounds for a fixed model that made so many `errors` on `tested` other rows."""
-    return _bounds([(tested, tested, errors, errors, 0)], question)
+    return _bounds([(tested, tested, errors, errors, 0)], query)
 
 
 def nested(rows: int | np.ndarray, rates: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
@@ -65,23 +65,20 @@ def nested(rows: int | np.ndarray, rates: list[np.ndarray], rng: np.random.Gener
     return np.array(counts[1:])
 
 
-def _bounds(stages: Sequence[tuple], question: Question) -> np.ndarray:
+def _bounds(stages: Sequence[tuple], query: Query) -> np.ndarray:
     """Each future's bound. A stage's fields are counts, or arrays of them by future."""
-    futures, w = (
-        np.transpose([np.broadcast_arrays(*s) for s in stages], (2, 0, 1)),
-        question.bounded,
-    )
-    coins = np.random.default_rng([question.seed, 1]).random(len(futures))
-    draws = 1 - coins * (question.ties == "shared")
+    futures, w = (np.transpose([np.broadcast_arrays(*s) for s in stages], (2, 0, 1)), query.bounded)
+    coins = np.random.default_rng([query.seed, 1]).random(len(futures))
+    draws = 1 - coins * (query.ties == "shared")
 
     @cache  # Many futures have the same counts.
     def bound(u: float, *own: Stage) -> int:
-        return max(most_losses(own, w, w, question.delta, u), 0)
+        return max(most_losses(own, w, w, query.delta, u), 0)
 
     pairs = zip(draws.tolist(), futures.tolist(), strict=True)
     return np.array([bound(u, *map(Stage._make, own)) for u, own in pairs])
 
 
-def _cuts_after_review(question: Question, t: int) -> list[int]:
-    first = t - max(round((1 - WARM_UP) * question.kept(t)), 1)  # The doubtful rows train too.
+def _cuts_after_review(query: Query, t: int) -> list[int]:
+    first = t - max(round((1 - WARM_UP) * query.kept(t)), 1)  # The doubtful rows train too.
     return sorted({round(size) for size in np.linspace(first, t, STAGES_AFTER_REVIEW + 1)})

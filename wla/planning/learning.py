@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from wla.planning.question import FUTURES, Pilot, Question
+from wla.planning.query import FUTURES, Pilot, Query
 
 FOLDS = 10  # The top rung leaves out one fold, and successive trials take the folds in turn.
 RUNGS, STEP = 8, 0.8  # Each rung has this share of the rows of the one above.
@@ -49,21 +49,21 @@ class Ladder:
     The key (a, b) compares the rungs of a and b rows, and (a, a) compares one with the truth.
     """
 
-    def __init__(self, pilot: Pilot, question: Question) -> None:
-        self._question, self._n = question, (n := len(pilot.labels))
+    def __init__(self, pilot: Pilot, query: Query) -> None:
+        self._question, self._n = query, (n := len(pilot.labels))
         # A problem needs a working row. Its label is put back at once.
-        problem = pilot.posed(np.arange(1, n), np.arange(1), np.random.default_rng(question.seed))
+        problem = pilot.posed(np.arange(1, n), np.arange(1), np.random.default_rng(query.seed))
         self._truth = problem.completed(np.array([problem.classes.index(pilot.labels[0])]))
-        self._classifier = problem.asking(None, 1 if question.review else None).classifier
+        self._classifier = problem.asking(None, 1 if query.review else None).classifier
         top = n * (FOLDS - 1) // FOLDS
         self._sizes = sorted({round(top * STEP**rung) for rung in range(RUNGS)})
         self._counts: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros((2, n)))
 
     def climb(self, trial: int) -> None:
-        n, question, truth, counts = self._n, self._question, self._truth, self._counts
-        order = np.random.default_rng([question.seed, trial // FOLDS, 0, 1]).permutation(n)
+        n, query, truth, counts = self._n, self._question, self._truth, self._counts
+        order = np.random.default_rng([query.seed, trial // FOLDS, 0, 1]).permutation(n)
         joining = np.roll(order, trial % FOLDS * n // FOLDS)[: self._sizes[-1]]
-        np.random.default_rng([question.seed, trial, 0, 2]).shuffle(joining)
+        np.random.default_rng([query.seed, trial, 0, 2]).shuffle(joining)
 
         held = {size: ~np.isin(np.arange(n), joining[:size]) for size in self._sizes}
         predicted, weights = {}, {}
@@ -76,7 +76,7 @@ class Ladder:
                 continue
             predicted[size], weights[size] = truth.copy(), rows.astype(float)
             predicted[size][rows] = answers
-            if question.review:
+            if query.review:
                 weights[size][rows] = self._left(self._classifier.confidence(truth, rows))
             counts[size, size] += weights[size] * (predicted[size] != truth), weights[size]
         for a, b in combinations(predicted, 2):

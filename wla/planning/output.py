@@ -13,7 +13,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from wla.errors import InputError, option
 from wla.numerals import percent
-from wla.planning.question import Prospect
+from wla.planning.query import Prospect
 from wla.planning.survey import Survey
 from wla.planning.wording import CAVEAT, advice, caption
 from wla.render import style
@@ -29,7 +29,7 @@ CURVES = {
 
 
 def frame_of(survey: Survey, label: str) -> pd.DataFrame:
-    target = survey.question.target
+    target = survey.query.target
 
     def line(step: Prospect) -> dict[str, Any]:
         return {
@@ -93,8 +93,8 @@ def new_folder() -> Path:
 def draw(frame: pd.DataFrame, survey: Survey) -> Figure:
     """Lines are solid with filled markers where rehearsed, and dashed with hollow ones beyond."""
     figure, axes = style.new_figure(size=(style.PAGE, 4.2))
-    question, t, real = survey.question, frame["t"], frame["basis"] == "rehearsed"
-    rates = frame.select_dtypes("number").div(frame.get("w", question.bounded), axis=0)
+    query, t, real = survey.query, frame["t"], frame["basis"] == "rehearsed"
+    rates = frame.select_dtypes("number").div(frame.get("w", query.bounded), axis=0)
     axes.set_xscale("log")
     band = {"color": style.COLOURS[0], "alpha": 0.15, "linewidth": 0}
     keys = [axes.fill_between(t, rates["low"], rates["high"], **band, label="Middle 80% of bounds")]
@@ -103,9 +103,9 @@ def draw(frame: pd.DataFrame, survey: Survey) -> Figure:
             look = {"color": colour, "marker": marker}
             axes.plot(t, rates[name], "--", markerfacecolor="white", **look)
             keys += axes.plot(t[real], rates[name][real], **look, label=CURVES[name])
-    if question.target is not None:
-        name = f"Target, {percent(question.target)}"
-        keys.append(axes.axhline(question.target, color=style.INK, linestyle=":", label=name))
+    if query.target is not None:
+        name = f"Target, {percent(query.target)}"
+        keys.append(axes.axhline(query.target, color=style.INK, linestyle=":", label=name))
     if not survey.audited and t.min() <= survey.today <= t.max():
         keys.append(axes.axvline(survey.today, color=style.GUIDE, label=f"Today, {survey.today:,}"))
     if not real.all():
@@ -119,11 +119,11 @@ def draw(frame: pd.DataFrame, survey: Survey) -> Figure:
     axes.xaxis.set(major_formatter="{x:,.0f}", minor_formatter=NullFormatter())
     axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
     axes.grid(axis="y")
-    rows = "predictions left unchecked" if survey.audited else f"{question.bounded:,} predictions"
+    rows = "predictions left unchecked" if survey.audited else f"{query.bounded:,} predictions"
     axes.set(
-        title=f"Bound for {for_figure(frame.attrs['label'])} at δ = {question.delta}: {CAVEAT}",
+        title=f"Bound for {for_figure(frame.attrs['label'])} at δ = {query.delta}: {CAVEAT}",
         xlabel="Rows newly checked, t" if survey.audited else "Labelled rows, t",
-        ylabel=f"Wrong, of the {rows}{' not reviewed' if question.review else ''}",
+        ylabel=f"Wrong, of the {rows}{' not reviewed' if query.review else ''}",
         ylim=(0, min(axes.get_ylim()[1], 1.02)),
     )
     style.add_legend(figure, keys)

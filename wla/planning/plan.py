@@ -14,7 +14,7 @@ from wla.errors import InputError, check_count, option
 from wla.jit import plain_interrupts
 from wla.numerals import read_target
 from wla.planning import output
-from wla.planning.question import Audited, Pilot, Question
+from wla.planning.query import Audited, Pilot, Query
 from wla.planning.sizes import MOST_LABELS, MOST_ROWS
 from wla.planning.survey import survey_audit, survey_training
 from wla.spreadsheet import quoted
@@ -72,11 +72,11 @@ def plan(
     if (review := options.review_count(rows) or 0) == rows:
         raise InputError(f"{option('review')} checks all {rows:,} rows, so no label is needed")
     seed = options.seed or 0
-    question = Question(rows, options.delta, options.ties, review, goal, seed, asked, trials)
+    query = Query(rows, options.delta, options.ties, review, goal, seed, asked, trials)
     if options.is_audit:
-        survey = survey_audit(_model(layout, guess), question, shrinks=w is None and unlabelled > 0)
+        survey = survey_audit(_model(layout, guess), query, shrinks=w is None and unlabelled > 0)
     else:
-        survey = survey_training(_pilot(layout), question)
+        survey = survey_training(_pilot(layout), query)
 
     frame = output.frame_of(survey, quoted(layout.rows.label))
     inputs = [] if options.is_audit else layout.encoder.treatments

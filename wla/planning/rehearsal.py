@@ -9,38 +9,38 @@ import numpy as np
 from wla.bound import bounds_for
 from wla.filters import Filter, Holdout
 from wla.planning.forecast import tested_once
-from wla.planning.question import FUTURES, Pilot, Prospect, Question, as_counts
+from wla.planning.query import FUTURES, Pilot, Prospect, Query, as_counts
 from wla.transductive.design import tested_share
 
 
-def rehearse(pilot: Pilot, question: Question, t: int, chosen: Filter, trials: int) -> Prospect:
-    found = [_trial(pilot, question, t, chosen, trial) for trial in range(trials)]
+def rehearse(pilot: Pilot, query: Query, t: int, chosen: Filter, trials: int) -> Prospect:
+    found = [_trial(pilot, query, t, chosen, trial) for trial in range(trials)]
     bounds, errors, holdout = np.tile(np.transpose(found), ceil(FUTURES / trials))
-    rng, w = np.random.default_rng(question.seed), question.bounded
+    rng, w = np.random.default_rng(query.seed), query.bounded
     # As in a prediction interval: a few trials understate their spread, and miss their centre.
     spread = (bounds - bounds.mean()) * sqrt((trials + 1) / max(trials - 1, 1))
 
     # Every trial reuses today's rows. On as many new ones the classifier might err more or less
     # often, as Jeffreys' prior tells, and that moves the bound as it would move a holdout's.
-    rows, rate = ceil(question.kept(len(pilot.labels))), errors.mean() / w
+    rows, rate = ceil(query.kept(len(pilot.labels))), errors.mean() / w
     anew = rng.binomial(rows, rng.beta(rate * rows + 0.5, (1 - rate) * rows + 0.5, len(bounds)))
-    tested = ceil(question.kept(t) * tested_share(t))
+    tested = ceil(query.kept(t) * tested_share(t))
     wrong = anew * tested / rows
     near = np.union1d(np.floor(wrong), np.ceil(wrong)).astype(int)
-    moved = np.interp(wrong, near, tested_once(near, tested, replace(question, ties="none")))
+    moved = np.interp(wrong, near, tested_once(near, tested, replace(query, ties="none")))
     bounds = as_counts(bounds.mean() + spread + moved - moved.mean(), w, rng)
-    return Prospect(t, w, bounds, errors, None if question.review else holdout, rehearsed=True)
+    return Prospect(t, w, bounds, errors, None if query.review else holdout, rehearsed=True)
 
 
-def _trial(pilot: Pilot, question: Question, t: int, chosen: Filter, trial: int) -> tuple:
+def _trial(pilot: Pilot, query: Query, t: int, chosen: Filter, trial: int) -> tuple:
     """The bound from t labels, its actual errors, and the holdout's bound if there is one."""
     # The same working rows for every t, so that chance does not roughen the curve.
-    order = np.random.default_rng([question.seed, trial]).permutation(len(pilot.labels))
-    work, train = order[: question.w], order[question.w :][:t]
-    rng = np.random.default_rng([question.seed, trial, t])
+    order = np.random.default_rng([query.seed, trial]).permutation(len(pilot.labels))
+    work, train = order[: query.w], order[query.w :][:t]
+    rng = np.random.default_rng([query.seed, trial, t])
     problem = pilot.posed(train, work, rng)
-    take = partial(bounds_for, problem, deltas=[question.delta], ties=question.ties, rng=rng)
-    (bound,) = take(chosen, review=question.review or None)
+    take = partial(bounds_for, problem, deltas=[query.delta], ties=query.ties, rng=rng)
+    (bound,) = take(chosen, review=query.review or None)
     wrong = bound.predictions != pilot.labels[work]
     if bound.review is not None:
         return bound.errors, np.delete(wrong, bound.review).sum(), 0

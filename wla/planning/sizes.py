@@ -14,7 +14,7 @@ def rehearsed(most: int, *, few: bool) -> list[int]:
     """Sizes up to `most`. There are `few` if each costs several fits."""
     most = min(most, MOST_REHEARSED)
     sizes = [*_round(_SHOWN, 20 if few else 5, most / 1.1), most] if most >= 2 else []
-    return sizes[::-2][:3][::-1] if few else sizes
+    return sizes[::-2][:2][::-1] if few else sizes
 
 
 def extrapolated(today: int, above: int) -> list[int]:

@@ -14,7 +14,7 @@ from wla.filters import Auto, Filter, Progressive
 from wla.planning import sizes
 from wla.planning.forecast import forecast, forecast_audit
 from wla.planning.learning import FOLDS, Ladder
-from wla.planning.question import Audited, Pilot, Prospect, Question
+from wla.planning.query import Audited, Pilot, Prospect, Query
 from wla.planning.rehearsal import rehearse
 from wla.progress import hidden, shown
 from wla.spreadsheet import counted
@@ -26,7 +26,7 @@ CLIMBS = 3 * FOLDS  # More trials of the ladder would only test the same rows ag
 
 @dataclass(frozen=True)
 class Survey:
-    question: Question
+    query: Query
     today: int  # The labels that were read.
     steps: list[Prospect]
     trials: int = 0
@@ -41,57 +41,57 @@ def _trials(pilot: Pilot) -> int:
     return int(np.clip(50_000 // len(pilot.labels), 3, most))
 
 
-def survey_training(pilot: Pilot, question: Question) -> Survey:
+def survey_training(pilot: Pilot, query: Query) -> Survey:
     """For a classifier that is trained on all the labels."""
-    today, asked, trials = len(pilot.labels), question.asked, question.trials or _trials(pilot)
-    most, has_fits = today - question.w, pilot.estimator is not None
+    today, asked, trials = len(pilot.labels), query.asked, query.trials or _trials(pilot)
+    most, has_fits = today - query.w, pilot.estimator is not None
     real = [t for t in asked if t <= most] if asked else sizes.rehearsed(most, few=has_fits)
     beyond = [t for t in asked if t > most]
     if not asked and (today >= FEWEST or not real):
         beyond = sizes.extrapolated(today, above=max(real, default=0))
-    if looks_beyond := bool(beyond) or question.target is not None:
-        _check_can_extrapolate(pilot, question)
+    if looks_beyond := bool(beyond) or query.target is not None:
+        _check_can_extrapolate(pilot, query)
 
     @cache
     def rehearsed(t: int, chosen: Filter) -> Prospect:
         with _quietly(pilot):
-            return rehearse(pilot, question, t, chosen, trials)
+            return rehearse(pilot, query, t, chosen, trials)
 
     steps = [rehearsed(t, pilot.filter_for(t)) for t in shown(real, "Rehearsing")]
-    survey = Survey(question, today, steps, trials)
+    survey = Survey(query, today, steps, trials)
     if not looks_beyond:
         return survey
 
-    ladder = Ladder(pilot, question)
+    ladder = Ladder(pilot, query)
     for trial in shown(range(min(trials, CLIMBS)), "Measuring the learning curve"):
         with _quietly(pilot):
             ladder.climb(trial)
 
     # Only the progressive bound is plain arithmetic. Any other filter is rehearsed beside it.
     t, margin = min(most, sizes.MOST_REHEARSED), 1.0
-    if t >= 2 and not question.review and pilot.filter_for(t) != Progressive():
+    if t >= 2 and not query.review and pilot.filter_for(t) != Progressive():
         own, usual = (rehearsed(t, each).margin for each in (pilot.filter_for(t), Progressive()))
         margin = own / usual if min(own, usual) > 0 else 1.0
-    at = partial(forecast, ladder.learning(), question, margin=margin)
+    at = partial(forecast, ladder.learning(), query, margin=margin)
     return _extended(survey, at, beyond, sizes.sought(today, sizes.SOUGHT_REACH * today))
 
 
-def survey_audit(model: Audited, question: Question, *, shrinks: bool) -> Survey:
+def survey_audit(model: Audited, query: Query, *, shrinks: bool) -> Survey:
     """For a fixed model. If w `shrinks`, the rows to check are taken from the w rows themselves."""
-    if shrinks and (largest := max(question.asked, default=1)) >= question.w:
-        lower = f"lower {option('t')}, or " if question.asked else ""
+    if shrinks and (largest := max(query.asked, default=1)) >= query.w:
+        lower = f"lower {option('t')}, or " if query.asked else ""
         raise InputError(
-            f"checking {largest:,} of {counted(question.w, 'unchecked row')} leaves none to bound; "
+            f"checking {largest:,} of {counted(query.w, 'unchecked row')} leaves none to bound; "
             f"{lower}give {option('w')}"
         )
 
     def at(t: int) -> Prospect:
-        return forecast_audit(model, replace(question, w=question.w - t * shrinks), t)
+        return forecast_audit(model, replace(query, w=query.w - t * shrinks), t)
 
     # To check nearly every row would be no audit.
-    most = 9 * question.w // 10 if shrinks else sizes.SOUGHT_REACH * max(model.checked, 100)
-    beyond = [*question.asked] or sizes.audited(model.checked, most)
-    survey = Survey(question, model.checked, [], audited=model)
+    most = 9 * query.w // 10 if shrinks else sizes.SOUGHT_REACH * max(model.checked, 100)
+    beyond = [*query.asked] or sizes.audited(model.checked, most)
+    survey = Survey(query, model.checked, [], audited=model)
     return _extended(survey, at, beyond, sizes.sought(1, most))
 
 
@@ -100,7 +100,7 @@ def _extended(
 ) -> Survey:
     """With the extrapolated steps, and the fewest labels that reach each chance of the target."""
     at, fewest, farthest = cache(at), dict[float, Prospect](), None
-    if (target := survey.question.target) is not None:
+    if (target := survey.query.target) is not None:
         # No bisection: checking more rows in an audit leaves fewer, on which the rate is less
         # certain, so the largest sizes can fail where others do not.
         for t in shown(sorted({*sought, *(t for t in beyond if t > sought[0])}), "Seeking"):
@@ -110,13 +110,13 @@ def _extended(
             } | fewest
             if HIGH in fewest:
                 break
-    if not survey.question.asked:
+    if not survey.query.asked:
         beyond = sorted({*beyond, *(fewest[each].t for each in (EVEN, SAFE) if each in fewest)})
     steps = [*survey.steps, *map(at, shown(beyond, "Extrapolating"))]
     return replace(survey, steps=steps, fewest=fewest, farthest=farthest)
 
 
-def _check_can_extrapolate(pilot: Pilot, question: Question) -> None:
+def _check_can_extrapolate(pilot: Pilot, query: Query) -> None:
     if (today := len(pilot.labels)) < FEWEST:
         raise InputError(
             f"{counted(today, 'labelled row')} cannot be extrapolated from; label at least "
@@ -124,9 +124,9 @@ def _check_can_extrapolate(pilot: Pilot, question: Question) -> None:
             f"{option('target')}"
         )
     chosen = pilot.filter_for(today)
-    if question.w > today - 2 and not isinstance(chosen, Auto | Progressive):
+    if query.w > today - 2 and not isinstance(chosen, Auto | Progressive):
         raise InputError(
-            f"{option('filter', chosen.name)} must be rehearsed, and hiding {question.w:,} of "
+            f"{option('filter', chosen.name)} must be rehearsed, and hiding {query.w:,} of "
             f"{today:,} labelled rows leaves too few to train on; lower {option('w')}, or use the "
             "filter auto or progressive"
         )

@@ -8,7 +8,7 @@ import numpy as np
 from wla.errors import option
 from wla.numerals import percent, rounded_up
 from wla.planning.forecast import tested_once
-from wla.planning.question import Audited, Prospect
+from wla.planning.query import Audited, Prospect
 from wla.planning.sizes import SHOWN_REACH
 from wla.planning.survey import EVEN, HIGH, LOW, SAFE, Survey
 from wla.spreadsheet import counted
@@ -17,12 +17,12 @@ CAVEAT = "an estimate, not a guarantee"
 
 
 def caption(survey: Survey, label: str) -> str:
-    question = survey.question
-    rows = "w unchecked" if survey.audited else f"w={question.w}"
-    review = f", less {question.review:,} that are reviewed," if question.review else ""
+    query = survey.query
+    rows = "w unchecked" if survey.audited else f"w={query.w}"
+    review = f", less {query.review:,} that are reviewed," if query.review else ""
     size = "rows newly checked" if survey.audited else "labelled rows"
     return (
-        f"Bound on the errors in {rows} predictions of {label}{review} at delta={question.delta}, "
+        f"Bound on the errors in {rows} predictions of {label}{review} at delta={query.delta}, "
         f"by the number t of {size}: {CAVEAT}."
     )
 
@@ -39,7 +39,7 @@ def advice(survey: Survey) -> str:
 
 def _key(survey: Survey) -> list[str]:
     lines = ["The middle 80% of bounds lie from low to high, and rate is the median as a share."]
-    if survey.question.target is not None:
+    if survey.query.target is not None:
         lines.append(f"chance is that of {_goal(survey)}.")
     if survey.steps[0].holdout is not None:
         lines.append("mean_holdout is the bound for a weaker model, which some labels only test.")
@@ -80,34 +80,32 @@ def _answer(survey: Survey) -> list[str]:
     if even.t - had >= even.w:
         lines.append(f"If only these {even.w:,} predictions matter, label those rows instead.")
     elif even.t > had:
-        lines.append(f"This assumes that {survey.question.w:,} rows are still left to predict.")
+        lines.append(f"This assumes that {survey.query.w:,} rows are still left to predict.")
     return lines
 
 
 def _out_of_reach(survey: Survey, farthest: Prospect) -> list[str]:
     rate = survey.audited.rate if survey.audited else float(farthest.errors.mean()) / farthest.w
-    larger = "larger " if survey.question.review else ""
-    if rate < (survey.question.target or 0):
-        cause = (
-            f"but the bound must also allow for bad luck in a batch of {survey.question.bounded:,}"
-        )
+    larger = "larger " if survey.query.review else ""
+    if rate < (survey.query.target or 0):
+        cause = f"but the bound must also allow for bad luck in a batch of {survey.query.bounded:,}"
     elif survey.audited:
         cause = "and checking more does not improve it"
     else:
         cause = f"so it takes better inputs, another classifier or a {larger}{option('review')}"
     return [
         f"By extrapolation, {_goal(survey)} looks out of reach.",
-        f"Even with {farthest.t:,} labels, expect {_expected(farthest)}.",
+        f"Even with {counted(farthest.t, 'label')}, expect {_expected(farthest)}.",
         f"The model itself would err on about {rounded_up(round(rate, 6))} of rows, {cause}.",
     ]
 
 
 def _beside_today(survey: Survey, model: Audited) -> list[str]:
     """An audit's answer, with the bound that the rows checked so far give."""
-    question, (rate, checked) = replace(survey.question, ties="none"), model
-    bound = tested_once(np.array([round(rate * checked)]), checked, question).item()
-    now = f"today's {counted(checked, 'checked row')} give a bound of {_share(bound, question.w)}"
-    if question.target is None or bound / question.w > question.target:
+    query, (rate, checked) = replace(survey.query, ties="none"), model
+    bound = tested_once(np.array([round(rate * checked)]), checked, query).item()
+    now = f"today's {counted(checked, 'checked row')} give a bound of {_share(bound, query.w)}"
+    if query.target is None or bound / query.w > query.target:
         return [*_answer(survey), f"For comparison, {now}."]
     return [
         f"You need no more: {now}. It holds if you had settled on {checked:,} beforehand, and "
@@ -119,7 +117,11 @@ def _outlook(survey: Survey) -> list[str]:
     """The bound near today's size, and at the largest one."""
     *others, last = survey.steps
     near = min(others, key=lambda step: abs(step.t - survey.today), default=None)
-    told = (f"With {step.t:,} labels, expect {_expected(step)}." for step in (near, last) if step)
+    told = (
+        f"With {counted(step.t, 'label')}, expect {_expected(step)}."
+        for step in (near, last)
+        if step
+    )
     size = f"the {option('n')} for `wla draw`" if survey.audited else "the number of labels"
     return [*told, f"Give {option('target')} to learn {size} that a certain rate needs."]
 
@@ -139,7 +141,7 @@ def _caution(survey: Survey) -> str:
 
 
 def _goal(survey: Survey) -> str:
-    return f"a bound of {percent(survey.question.target or 0)} or less"
+    return f"a bound of {percent(survey.query.target or 0)} or less"
 
 
 def _expected(step: Prospect) -> str:

@@ -13,7 +13,7 @@ FUTURES = 200  # The simulated bounds at each number of labels.
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     """The bound that is to be taken one day."""
 
     w: int  # The rows to predict, with any that are to be reviewed.
