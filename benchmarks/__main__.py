@@ -1,4 +1,4 @@
-"""`python -m benchmarks [TOPIC ...]`: every figure in units of a baseline from the same run."""
+"""`python -m benchmarks [TOPIC ...]`: times in seconds, and against a baseline in the same run."""
 
 import os
 import sys
@@ -13,10 +13,11 @@ def main(topics: list[str]) -> None:
     # One core for the baseline and for us. NumPy reads these when it is first imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     unit = import_module("benchmarks.bounds").measure_unit()
-    print(f"One unit is {unit:.3f} s.\n\n| Measured | Result | Target |\n|---|---|---|")
+    print(f"The baseline takes {unit:.3f} s.\n\n| Measured | Result | Baselines |\n|---|--:|--:|")
     for topic in topics or TOPICS:
-        for result in import_module(f"benchmarks.{topic}").measure(unit):
-            print(result, flush=True)
+        for result in import_module(f"benchmarks.{topic}").measure():
+            ratio = f"{result.value / unit:.3g}" if result.unit == "s" else ""
+            print(f"{result} {ratio} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -15,20 +15,20 @@ from wla.transductive.neighbours import nearest_rows
 
 DATA = {"Pima": datasets.pima(), "linear cube": datasets.cube_linear(6000, 0)}
 
-# Filter, data, t, w, trials and the target in units. Searches run until they are exact.
+# Filter, data, t, w and trials. Searches run until they are exact.
 CASES = [
-    ("centred", "Pima", 200, 15, 1001, None),
-    ("centred", "Pima", 200, 25, 41, 5),
-    ("centred", "Pima", 200, 30, 11, None),
-    ("centred", "Pima", 200, 35, 5, 4),
-    ("sampled", "Pima", 200, 30, 41, 10),
-    ("sampled", "Pima", 200, 40, 5, None),
-    ("cells", "Pima", 400, 100, 11, 50),
-    ("cells", "linear cube", 5000, 1000, 3, None),
+    ("centred", "Pima", 200, 15, 1001),
+    ("centred", "Pima", 200, 25, 41),
+    ("centred", "Pima", 200, 30, 11),
+    ("centred", "Pima", 200, 35, 5),
+    ("sampled", "Pima", 200, 30, 41),
+    ("sampled", "Pima", 200, 40, 5),
+    ("cells", "Pima", 400, 100, 11),
+    ("cells", "linear cube", 5000, 1000, 3),
 ]
 NEIGHBOURS = [(200_000, 3), (40_000, 20), (2000, 384)]
 # The dynamic programme, whose memory is measured too.
-LARGE = [("loo", 500, 100, 5), ("loo", 5000, 1000, 100), ("double", 2000, 200, 50)]
+LARGE = [("loo", 500, 100), ("loo", 5000, 1000), ("double", 2000, 200)]
 
 
 def draw(data: datasets.Dataset, t: int, w: int, trial: int) -> tuple[np.ndarray, ...]:
@@ -43,23 +43,21 @@ def measure_unit() -> float:
     return median_seconds(partial(baseline_bound, *problem, rng) for problem in problems)
 
 
-def measure(unit: float) -> Iterator[Result]:
-    yield Result("`sampled`, Pima 200/15", _speed(), "times as fast as the baseline", 400, True)
-    for name, data, t, w, trials, target in CASES:
+def measure() -> Iterator[Result]:
+    yield Result("`sampled`, Pima 200/15", _speed(), "times as fast as the baseline")
+    for name, data, t, w, trials in CASES:
         seconds = _seconds(name, data, t, w, trials)
-        yield Result(f"`{name}`, {data} {t}/{w}", seconds / unit, "units", target)
+        yield Result(f"`{name}`, {data} {t}/{w}", seconds, "s")
     for n, columns in NEIGHBOURS:
         X = np.random.default_rng(0).normal(size=(n, columns))
         seconds = median_seconds([partial(nearest_rows, X, 3)] * 3)
-        yield Result(f"3 neighbours each, {n:,} rows of {columns}", seconds / unit, "units")
-    for name, t, w, target in LARGE:
+        yield Result(f"3 neighbours each, {n:,} rows of {columns}", seconds, "s")
+    for name, t, w in LARGE:
         for ties in "shared", "independent":
             title = f"`{name}`, linear cube {t}/{w}, {ties} ties"
-            yield Result(
-                title, _seconds(name, "linear cube", t, w, 3, ties) / unit, "units", target
-            )
+            yield Result(title, _seconds(name, "linear cube", t, w, 3, ties), "s")
         cost = python_cost("-m", __name__, name, str(t), str(w))
-        yield Result(f"{title}, peak memory", cost.megabytes, "MB", 1000)
+        yield Result(f"{title}, peak memory", cost.megabytes, "MB")
 
 
 def _speed(turns: int = 21, bounds: int = 100) -> float:

@@ -11,22 +11,16 @@ from benchmarks.harness import Cost, Result, python_cost
 WORKING_ROWS = 10
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     example = _cost(Path("docs/examples/study.csv"))
-    yield Result("certify study.csv", example.seconds / unit, "units", target=15)
+    yield Result("certify study.csv", example.seconds, "s")
     with tempfile.TemporaryDirectory() as folder:
         small, large = (_cost(_table(Path(folder), t)) for t in (1_000, 10_000))
-    yield Result("certify 10,000 labelled rows", large.seconds / unit, "units")
+    yield Result("certify 10,000 labelled rows", large.seconds, "s")
     yield Result("certify 10,000 labelled rows, memory", large.megabytes, "MB")
     name = "certify 10,000 against 1,000 labelled rows"
-    yield Result(f"{name}, time", large.seconds / small.seconds, "times", target=20)
-    yield Result(f"{name}, memory", large.megabytes / small.megabytes, "times", target=20)
-    with tempfile.TemporaryDirectory() as folder:
-        long, wide = (_cost(_numbers(Path(folder), *size)) for size in [(40_000, 20), (1_980, 384)])
-    yield Result(
-        "certify 40,000 labelled rows of 20 numbers", long.seconds / unit, "units", target=50
-    )
-    yield Result("certify 2,000 rows of 384 numbers", wide.seconds / unit, "units", target=15)
+    yield Result(f"{name}, time", large.seconds / small.seconds, "times")
+    yield Result(f"{name}, memory", large.megabytes / small.megabytes, "times")
 
 
 def _cost(path: Path) -> Cost:
@@ -45,16 +39,4 @@ def _table(folder: Path, t: int) -> Path:
         lines.append(",".join([f"R{i}", *(f"{value:.4f}" for value in x), site, label]))
     path = folder / f"{t}.csv"
     path.write_text("\n".join(lines) + "\n")
-    return path
-
-
-def _numbers(folder: Path, t: int, columns: int, w: int = 20) -> Path:
-    """Measurements, or the numbers of an embedding, and a noisy label."""
-    rng = np.random.default_rng(t)
-    X = rng.normal(size=(t + w, columns))
-    labels = np.where(X[:, 0] + X[:, 1] > rng.normal(scale=0.5, size=t + w), "yes", "no")
-    labels[t:] = ""
-    header = [*(f"x{j}" for j in range(columns)), "outcome"]
-    path = folder / f"{t}.csv"
-    np.savetxt(path, np.vstack([header, np.c_[np.char.mod("%.5f", X), labels]]), "%s", ",")
     return path

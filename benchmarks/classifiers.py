@@ -34,7 +34,7 @@ TEXT_SIZES = [(200, 20), (1000, 8)]  # Labelled rows, with as many working rows,
 TEXT_LABELS = 2000  # Of 20,000 texts. With more, the kernel machine alone takes minutes.
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for boundary in "straight", "curved":
@@ -110,5 +110,5 @@ def _seconds(t: int, columns: int, classes: int) -> float:
 
 
 if __name__ == "__main__":
-    for result in compare(sys.argv[1]) if sys.argv[1:] else measure(1):
+    for result in compare(sys.argv[1]) if sys.argv[1:] else measure():
         print(result, flush=True)

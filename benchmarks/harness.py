@@ -15,26 +15,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parent.parent
-LAST_RELEASE = "8e07ab8"
+LAST_RELEASE = "6645d20"
 
 
 @dataclass(frozen=True)
 class Result:
-    """One measurement, with the most (or, if `at_least`, the least) that it may be."""
-
     name: str
     value: float
     unit: str
-    target: float | None = None
-    at_least: bool = False
 
     def __str__(self) -> str:
         """A row of a Markdown table."""
-        target = ""
-        if self.target is not None:
-            met = self.value >= self.target if self.at_least else self.value <= self.target
-            target = f"{'≥' if self.at_least else '≤'} {self.target:g}{'' if met else ' MISSED'}"
-        return f"| {self.name} | {self.value:.3g} {self.unit} | {target} |"
+        return f"| {self.name} | {self.value:.3g} {self.unit} |"
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ CASES = (
 )
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     real = datasets.pima, datasets.breast_cancer, datasets.votes, datasets.krkp, datasets.car
     sets = [*(load() for load in real), _overlapping(), datasets.cube_xor(MANY, 0)]
     for case in CASES:
@@ -62,7 +62,7 @@ def measure(unit: float) -> Iterator[Result]:
 
     began = time.perf_counter()
     wla.plan(ROOT / "docs/examples/biopsies.csv", "diagnosis", target="10%")
-    yield Result("default plan, 200/100", (time.perf_counter() - began) / unit, "units")
+    yield Result("default plan, 200/100", (time.perf_counter() - began), "s")
 
 
 def _overlapping() -> datasets.Dataset:

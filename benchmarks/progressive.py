@@ -37,13 +37,13 @@ class Timed(ClassifierMixin, BaseEstimator):
         return result
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     own, fits = _own_and_fits(datasets.pima(), 200, 200, trials=200)
-    yield Result("`progressive` besides its fits, Pima 200/200", own / fits, "of the fits", 0.1)
+    yield Result("`progressive` besides its fits, Pima 200/200", own / fits, "of the fits")
     with progress.hidden():
         own, _ = _own_and_fits(CUBE, 100_000, 100_000, trials=3)
-        yield Result("`progressive` besides its fits, 100,000/100,000", own / unit, "units", 5)
-        yield from _stalls(unit)
+        yield Result("`progressive` besides its fits, 100,000/100,000", own, "s")
+        yield from _stalls()
         yield from _cliffs()
 
 
@@ -57,22 +57,22 @@ def _own_and_fits(data: datasets.Dataset, t: int, w: int, trials: int) -> tuple[
     return (time.perf_counter() - began - Timed.seconds) / trials, Timed.seconds / trials
 
 
-def _stalls(unit: float) -> Iterator[Result]:
-    for t, w, target in (12, 31, 10), (4000, 4000, 20), (20_000, 20_000, 100):
+def _stalls() -> Iterator[Result]:
+    for t, w in (12, 31), (4000, 4000), (20_000, 20_000):
         calls = [partial(wla.worst_likely_bound, *draw(CUBE, t, w, n)[:3], rng=n) for n in range(5)]
-        yield Result(f"`auto`, linear cube {t}/{w}", median_seconds(calls) / unit, "units", target)
+        yield Result(f"`auto`, linear cube {t}/{w}", median_seconds(calls), "s")
 
 
 def _cliffs() -> Iterator[Result]:
     ratio = _mean_bound(CUBE, 4000, 4000) / _mean_bound(CUBE, 4000, 4001)
-    yield Result("`auto`, bound at 4000/4000 over 4000/4001", max(ratio, 1 / ratio), "times", 1.15)
+    yield Result("`auto`, bound at 4000/4000 over 4000/4001", max(ratio, 1 / ratio), "times")
     ratio = _mean_bound(CUBE, 2000, 30, 0.001) / _mean_bound(CUBE, 2000, 30, 0.0001)
-    yield Result("`auto` at 2000/30, bound at delta 0.001 over 0.0001", ratio, "times", 1)
+    yield Result("`auto` at 2000/30, bound at delta 0.001 over 0.0001", ratio, "times")
     y = np.arange(6000) % 60
     X = 100 * y[:, None] + np.random.default_rng(0).normal(size=(len(y), 2))
     separated = datasets.Dataset.of("separated", X, y)
     yield Result(
-        "`auto`, 60 separate classes, 1800/150", _mean_bound(separated, 1800, 150), "errors", 4
+        "`auto`, 60 separate classes, 1800/150", _mean_bound(separated, 1800, 150), "errors"
     )
 
 

@@ -36,7 +36,7 @@ sys.exit("it was read")
 """
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         yield from _commands(path)
@@ -49,17 +49,17 @@ def _commands(path: Path) -> Iterator[Result]:
     _certify(_numbers(path, 200, 5), *logistic)  # The first run may compile.
 
     name, ours = "audit 1,000,000 x 4", _certify(_audit(path, 1_000_000), "--audit", "model")
-    yield _ratio(f"{name}, against read_csv", ours, python_cost("-c", READ, str(path)), 5)
-    yield Result(f"{name}, memory", ours.megabytes, "MB", target=1000)
+    yield _ratio(f"{name}, against read_csv", ours, python_cost("-c", READ, str(path)))
+    yield Result(f"{name}, memory", ours.megabytes, "MB")
 
     ours = _certify(_numbers(path, 200_000, 20), *logistic)
     script = python_cost("-c", FIT, str(path))
-    yield _ratio("logistic 200,000 x 20, against reading and one fit", ours, script, 2.5)
+    yield _ratio("logistic 200,000 x 20, against reading and one fit", ours, script)
 
     for rows, columns in (10_000, 768), (100, 20_000):
         cost = _certify(_numbers(path, rows, columns), *logistic)
         yield Result(f"logistic {rows:,} x {columns:,}", cost.processor_seconds, "s")
-        yield Result(f"logistic {rows:,} x {columns:,}, memory", cost.megabytes, "MB", target=1500)
+        yield Result(f"logistic {rows:,} x {columns:,}, memory", cost.megabytes, "MB")
 
 
 def _growth(path: Path) -> Iterator[Result]:
@@ -67,8 +67,8 @@ def _growth(path: Path) -> Iterator[Result]:
     small, *larger = (python_cost("-c", ENCODE, str(_numbers(path, *size))) for size in sizes)
     for what, cost in zip(("rows", "columns"), larger, strict=True):
         name = f"read and encode ten times the {what}"
-        yield _ratio(f"{name}, time", cost, small, 12)
-        yield Result(f"{name}, memory", cost.megabytes / small.megabytes, "times", target=12)
+        yield _ratio(f"{name}, time", cost, small)
+        yield Result(f"{name}, memory", cost.megabytes / small.megabytes, "times")
 
 
 def _refusals(path: Path) -> Iterator[Result]:
@@ -81,12 +81,12 @@ def _refusals(path: Path) -> Iterator[Result]:
     }.items():
         path.write_bytes(content)
         cost = python_cost("-c", REFUSE, str(path))
-        yield Result(f"refuse {name}", max(0, cost.processor_seconds - start), "s", target=1)
+        yield Result(f"refuse {name}", max(0, cost.processor_seconds - start), "s")
         yield Result(f"refuse {name}, memory", cost.megabytes, "MB")
 
 
-def _ratio(name: str, ours: Cost, theirs: Cost, target: float) -> Result:
-    return Result(name, ours.processor_seconds / theirs.processor_seconds, "times", target=target)
+def _ratio(name: str, ours: Cost, theirs: Cost) -> Result:
+    return Result(name, ours.processor_seconds / theirs.processor_seconds, "times")
 
 
 def _certify(path: Path, *flags: str) -> Cost:

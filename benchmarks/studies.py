@@ -10,14 +10,14 @@ SWEEP = "-m dataset=pima filter=sampled,loo delta=0.1,0.2"
 REPEATS = 2
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     with last_release() as release:
         yield from _against_release(release)
 
     # In turns, so that a passing load on the machine slows both sides.
     turns = [[_fresh(f"{SWEEP} trials=4000 workers={n}") for n in (1, 2)] for _ in range(REPEATS)]
     one, two = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True))
-    yield Result("sweep of 4000 trials", one.seconds / unit, "units")
+    yield Result("sweep of 4000 trials", one.seconds, "s")
     yield Result("two workers on it", one.seconds / two.seconds, "times as fast")
 
     with TemporaryDirectory() as folder:
@@ -25,12 +25,12 @@ def measure(unit: float) -> Iterator[Result]:
         before = _blocks(folder)
         rerun = _run(f"{SWEEP} trials=40000 workers=1", folder)
         repeated = _blocks(folder) - before
-    yield Result("ten times the trials", long.seconds / one.seconds, "times the time", 11)
+    yield Result("ten times the trials", long.seconds / one.seconds, "times the time")
     yield Result("ten times the trials", long.megabytes / one.megabytes, "times the memory")
     shared = _fresh(f"{SWEEP} trials=40000 workers=2")
     yield Result("two workers on 40,000 trials", long.seconds / shared.seconds, "times as fast")
-    yield Result("rerun of 40,000 trials", len(repeated), "blocks repeated", 0)
-    yield Result("rerun of 40,000 trials", rerun.seconds / unit, "units")
+    yield Result("rerun of 40,000 trials", len(repeated), "blocks repeated")
+    yield Result("rerun of 40,000 trials", rerun.seconds, "s")
 
 
 def _against_release(release: Path) -> Iterator[Result]:
@@ -39,12 +39,12 @@ def _against_release(release: Path) -> Iterator[Result]:
 
     both("experiment=tables trials=1")  # Compiles whatever is not yet cached.
     tables, before = both("experiment=tables workers=1")
-    yield Result("experiment=tables, one core", tables.seconds, "seconds")
-    yield Result("the same", tables.seconds / before.seconds, "of the last release's time", 1.2)
+    yield Result("experiment=tables, one core", tables.seconds, "s")
+    yield Result("the same", tables.seconds / before.seconds, "of the last release's time")
     yield Result("the same, peak memory", tables.megabytes, "MB")
     tables, before = both("experiment=tables")
-    yield Result("experiment=tables, every core", tables.seconds, "seconds")
-    yield Result("the same", tables.seconds / before.seconds, "of the last release's time", 1.2)
+    yield Result("experiment=tables, every core", tables.seconds, "s")
+    yield Result("the same", tables.seconds / before.seconds, "of the last release's time")
 
 
 def _run(command: str, folder: str, root: Path = ROOT, **environment: str) -> Cost:

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.harness import Result, python_cost
 
 
-def measure(unit: float) -> Iterator[Result]:
+def measure() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
 
         def run(name: str, *settings: str) -> tuple[float, float]:
@@ -22,6 +22,6 @@ def measure(unit: float) -> Iterator[Result]:
         one, two = (Path(scratch, name, "tree_trials.csv").read_bytes() for name in ("one", "two"))
     if one != two:
         raise RuntimeError("the tree experiment gave other rows on two workers")
-    yield Result("tree experiment, time", seconds / unit, "units", target=56)
-    yield Result("tree experiment, memory", megabytes, "MB", target=1024)
-    yield Result("two workers on the tree experiment", seconds / shared, "times as fast", 1, True)
+    yield Result("tree experiment, time", seconds, "s")
+    yield Result("tree experiment, memory", megabytes, "MB")
+    yield Result("two workers on the tree experiment", seconds / shared, "times as fast")

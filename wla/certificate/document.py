@@ -15,7 +15,7 @@ from wla.certificate.findings import Findings
 from wla.certificate.future import TREE_BOUND
 from wla.certificate.layout import Layout
 from wla.certificate.statements import Statement
-from wla.certificate.wording import Claim, claims
+from wla.certificate.wording import Guarantee, claims
 from wla.classifiers import NEAREST
 from wla.errors import option
 from wla.numerals import confidence, percent, rounded_up
@@ -36,7 +36,7 @@ class Topic:
 @dataclass(frozen=True)
 class Document:
     subject: str
-    claims: list[Claim]
+    claims: list[Guarantee]
     notes: list[Note]  # How it was reached, in brief.
     topics: list[Topic] = field(default_factory=list)  # What only the saved forms add.
 

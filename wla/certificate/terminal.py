@@ -6,7 +6,7 @@ import numpy as np
 
 from wla.certificate import document, listing
 from wla.certificate.findings import Findings
-from wla.certificate.wording import Claim
+from wla.certificate.wording import Guarantee
 from wla.render.table import Table
 from wla.spreadsheet import counted, escaped
 
@@ -21,7 +21,7 @@ def as_text(found: Findings, saving: str, whole: bool = False) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def claim_text(claim: Claim) -> str:
+def claim_text(claim: Guarantee) -> str:
     lines = [_wrapped(claim.headline), *(_wrapped(f"- {point}", "  ") for point in claim.points)]
     lines.append(_wrapped(" ".join(claim.assumptions)))
     return "\n\n".join(["\n".join(lines), *map(_wrapped, claim.warnings)])

@@ -19,7 +19,7 @@ _TOGETHER = " That confidence covers all of these too:"
 
 
 @dataclass(frozen=True)
-class Claim:
+class Guarantee:
     """Sentences that hold together, and what must be read with them."""
 
     headline: str
@@ -28,7 +28,7 @@ class Claim:
     warnings: list[str] = field(default_factory=list)
 
 
-def claims(found: Findings) -> list[Claim]:
+def claims(found: Findings) -> list[Guarantee]:
     batch = [] if found.batch is None else [_on_batch(found, found.batch)]
     return batch + ([] if found.future is None else [_on_future(found, found.future)])
 
@@ -37,7 +37,7 @@ def slice_name(statement: Statement | LongRun) -> str:
     return quoted(statement.slice) if statement.slice else "(blank)"
 
 
-def _on_batch(found: Findings, batch: Batch) -> Claim:
+def _on_batch(found: Findings, batch: Batch) -> Guarantee:
     layout, verdict = found.layout, batch.verdict
     total, *others = verdict.statements
     assumptions = [_random_draw(layout), *_more_assumptions(found)]
@@ -52,7 +52,7 @@ def _on_batch(found: Findings, batch: Batch) -> Claim:
             f"{percent(verdict.delta)} of the time; otherwise the unlabelled rows are unlike the "
             "labelled ones, or of another class."
         )
-        return Claim(
+        return Guarantee(
             f"Nothing is claimed of these {counted(total.rows, 'prediction')}.",
             [],
             assumptions,
@@ -74,7 +74,7 @@ def _on_batch(found: Findings, batch: Batch) -> Claim:
     points = [*_points(others, layout)] if total.rows else []
     if points and batch.review is not None:
         assumptions.append("No statement is about the rows to check.")
-    return Claim(
+    return Guarantee(
         headline + _TOGETHER * bool(points), points, assumptions, [*_doubts(layout, batch)]
     )
 
@@ -186,7 +186,7 @@ def _doubts(layout: Layout, batch: Batch) -> Iterator[str]:
         yield verdict.note
 
 
-def _on_future(found: Findings, future: Future) -> Claim:
+def _on_future(found: Findings, future: Future) -> Guarantee:
     layout, (total, *others) = found.layout, future.statements
     options, design = layout.options, layout.roles
     rows, errors = f"{len(future.held_out):,}", counted(total.seen, "error")
@@ -220,7 +220,7 @@ def _on_future(found: Findings, future: Future) -> Claim:
             "This and the bound on the unlabelled rows each have their own chance of failing."
         )
     points = [_long_run(each, layout) for each in others]
-    return Claim(headline + _TOGETHER * bool(points), points, assumptions)
+    return Guarantee(headline + _TOGETHER * bool(points), points, assumptions)
 
 
 def _long_run(statement: LongRun, layout: Layout) -> str:
