@@ -1,8 +1,8 @@
 """The statements on the working rows."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,9 @@ from wla.filters import Holdout, Progressive, Svm
 from wla.spreadsheet import quoted
 from wla.stats.hashing import draw_key
 from wla.stats.rank import Rule
-from wla.stats.walk import mistakes_to_pass, rows_to_test, rows_worth_testing
 from wla.transductive.counts import loss_of
 from wla.transductive.design import Design
-from wla.transductive.evidence import Evidence, audited, by_doubt, most_doubtful, review_for_target
+from wla.transductive.evidence import Evidence, audited, by_doubt, most_doubtful
 from wla.transductive.searches.search import Search
 
 
@@ -67,8 +66,6 @@ class Batch:
 
 def bound_batch(layout: Layout) -> Batch:
     options, rng = layout.options, layout.rng()
-    if options.target is not None:
-        return _meet_target(layout, rng)
     review = options.review_count(len(layout.design.work))
     asked = questions(layout, [] if layout.slices is None else list(layout.slices.categories))
     rule = Rule(options.delta, options.ties, draw_key(rng))
@@ -84,10 +81,9 @@ def verdict_of(tests: Sequence[Test], rule: Rule) -> Verdict:
         for test, each in zip(tests, found, strict=True)
     ]
     # Since all hold together, each mistake is within the total, and that is within the slices' sum.
-    if slices := [
-        n for test, n in zip(tests, most, strict=True) if test.question.slice is not None
-    ]:
-        most[0] = min(most[0], sum(slices))
+    is_slice = [test.question.slice is not None for test in tests]
+    if any(is_slice):
+        most[0] = min(most[0], sum(compress(most, is_slice)))
     statements = [
         Statement(test.question.mistake, test.question.slice, test.rows, min(n, most[0]))
         for test, n in zip(tests, most, strict=True)
@@ -136,7 +132,9 @@ def _audit(
     """The labelled rows test a model that never saw them."""
     design, aside = layout.design, None
     if review is not None:
-        rows = by_doubt(np.concatenate([design.tested, design.work]), _confidence(layout), rng)
+        rows = by_doubt(
+            np.concatenate([design.tested, design.work]), audited_confidence(layout), rng
+        )
         aside = most_doubtful(rows, design.work, review)
     evidence = audited(design, layout.rows.codes, layout.audited, rng, aside)
     tests = [_test(each, evidence, layout.rows.classes, each.within(layout)) for each in asked]
@@ -157,41 +155,7 @@ def _aside(design: Design, review: np.ndarray | None) -> np.ndarray | None:
     return None if review is None else np.sort(design.work[review])
 
 
-def _meet_target(layout: Layout, rng: np.random.Generator) -> Batch:
-    """A classifier trains on about half of the labels, an audited model on none. The rest test."""
-    options, design, rows = layout.options, layout.design, layout.rows
-    w, t, test, model = len(design.work), design.labelled_units, design.tested, None
-    total = w + (0 if layout.drawn is None else len(test))
-    allowed = math.floor((options.target_share or 0) * total)
-    if options.is_audit:
-        predictions, confidence = layout.audited, _confidence(layout)
-    else:
-        usual, most = (min(len(test), size) for size in (t // 2, 2 * t // 3))
-        size = rows_worth_testing(usual, most, w, allowed, options.delta)
-        train, test = design.holdout(rng, size / t)
-        asked = np.concatenate([test, design.work])
-        problem = posed(layout, layout.X, train[~rows.working[train]], asked, rng).asking(None, 0)
-        held = problem.mask(problem.work)
-        trained = problem.classifier.without(problem.labels, held, problem.work)
-        predictions, confidence = np.zeros(len(rows.codes), int), np.zeros(len(rows.codes))
-        predictions[asked] = class_numbers(layout, problem.decode(trained.predictions))
-        sure = problem.classifier.confidence(problem.labels, held)
-        confidence[asked] = sure[held.cumsum()[problem.work] - 1]
-        model = model_of(problem, layout.encoder, trained.model)
-
-    walk = by_doubt(np.concatenate([test, design.work]), confidence, rng)
-    aside = review_for_target(walk, design.work, predictions != rows.codes, allowed, options.delta)
-    kept, needed = w - len(aside), None
-    if allowed < w and mistakes_to_pass(len(test), w, allowed, options.delta) < 0:
-        needed = rows_to_test(w, allowed, options.delta)
-        if not options.is_audit:
-            needed = max(needed, math.ceil(1.5 * needed) - len(design.earlier))
-    verdict = Verdict(options.delta, [Statement(Mistake.WRONG, None, kept, min(allowed, kept))])
-    target = Target(allowed, total, needed)
-    return Batch(verdict, predictions, _aside(design, aside), "target", model, target=target)
-
-
-def _confidence(layout: Layout) -> np.ndarray:
+def audited_confidence(layout: Layout) -> np.ndarray:
     """An audited model's, by row. A blank prediction or score has the least."""
     predicted, blank = layout.audited, len(layout.rows.classes)
     scores = np.zeros(len(predicted))

@@ -131,14 +131,10 @@ def _predictor(layout: Layout, filter: str) -> str:
         )
     if filter == "svm":
         return "a support vector machine's"
-    some = filter in ("holdout", "target")
+    rows = "labelled rows" + " that are not held out" * (filter in ("holdout", "target"))
     if options.classifier_name == NEAREST:
-        return (
-            "each row gets the label of the most similar labelled row"
-            + " that is not held out" * some
-        )
-    trained = "the labelled rows" + " that are not held out" * some
-    return f"the classifier {escaped(options.classifier_name)}, trained on {trained}"
+        return f"each row gets the label of the most similar of the {rows}"
+    return f"the classifier {escaped(options.classifier_name)}, trained on the {rows}"
 
 
 def _columns(found: Findings) -> Iterator[Note]:
@@ -148,10 +144,8 @@ def _columns(found: Findings) -> Iterator[Note]:
         return
     treatments, alike = layout.encoder.treatments, defaultdict(list)
     for each in treatments:
-        many = len(treatments) > COLUMNS
-        alike[(each.kind.name.lower() if each.used else each.text) if many else each.name].append(
-            each
-        )
+        kind = each.kind.value if each.used else each.text
+        alike[kind if len(treatments) > COLUMNS else each.name].append(each)
     for kind, (first, *others) in alike.items():
         text = first.text if all(each.text == first.text for each in others) else kind
         names = listed([each.name for each in (first, *others)], 3 if first.used else 12)

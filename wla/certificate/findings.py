@@ -13,6 +13,7 @@ from wla.certificate.check import check
 from wla.certificate.future import Future, bound_future
 from wla.certificate.layout import Layout, lay_out
 from wla.certificate.options import Options
+from wla.certificate.target import meet_target
 from wla.errors import InputError, option
 from wla.spreadsheet import quoted
 
@@ -53,7 +54,8 @@ def find(data: Any, options: Options) -> Findings:
         )
     check(layout)
     with _failure_of_classifier(options):
-        batch = bound_batch(layout) if has_work else None
+        bound = bound_batch if options.target is None else meet_target
+        batch = bound(layout) if has_work else None
         future = bound_future(layout) if options.true_error else None
     return Findings(layout, batch, future, options.repetition(data, layout.seed))
 

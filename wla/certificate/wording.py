@@ -52,16 +52,11 @@ def _on_batch(found: Findings, batch: Batch) -> Guarantee:
             f"{percent(verdict.delta)} of the time; otherwise the unlabelled rows are unlike the "
             "labelled ones, or of another class."
         )
-        return Guarantee(
-            f"Nothing is claimed of these {counted(total.rows, 'prediction')}.",
-            [],
-            assumptions,
-            [warning],
-        )
+        nothing = f"Nothing is claimed of these {counted(total.rows, 'prediction')}."
+        return Guarantee(nothing, [], assumptions, [warning])
 
-    headline = claim(
-        total.most, total.rows, verdict.delta, 0 if batch.review is None else len(batch.review)
-    )
+    checked = 0 if batch.review is None else len(batch.review)
+    headline = claim(total.most, total.rows, verdict.delta, checked)
     if batch.target is not None:
         drawn = " were unlabelled before the draw" if layout.drawn else " are unlabelled"
         headline += (
@@ -192,7 +187,10 @@ def _on_future(found: Findings, future: Future) -> Guarantee:
     rows, errors = f"{len(future.held_out):,}", counted(total.seen, "error")
     if layout.group is not None:
         rows += f" ({design.units(future.held_out):,} {_units(layout)})"
-    model, test = "audited model", f"It made {errors} on the labelled rows, which number {rows}."
+    model, test = (
+        "audited model",
+        f"Of the labelled rows it was tested on {rows}, and made {errors}.",
+    )
     if not options.is_audit:
         model, test = "holdout model", (
             f"It is the classifier {options.classifier_name} on {len(future.train):,} of the "
@@ -225,15 +223,11 @@ def _on_future(found: Findings, future: Future) -> Guarantee:
 
 def _long_run(statement: LongRun, layout: Layout) -> str:
     name, held = quoted(layout.positive or ""), counted(statement.rows, "held-out row")
-    title, rows, verb = {
-        Mistake.WRONG: (
-            f"Where {quoted(str(layout.options.by))} is {slice_name(statement)}",
-            "",
-            "",
-        ),
-        Mistake.MISSED: ("Sensitivity", f"rows that are {name}", "found"),
-        Mistake.FALSE_ALARM: ("Specificity", f"rows that are not {name}", "cleared"),
-    }[statement.mistake]
+    title, rows, verb = f"Where {quoted(str(layout.options.by))} is {slice_name(statement)}", "", ""
+    if statement.mistake is Mistake.MISSED:
+        title, rows, verb = "Sensitivity", f"rows that are {name}", "found"
+    elif statement.mistake is Mistake.FALSE_ALARM:
+        title, rows, verb = "Specificity", f"rows that are not {name}", "cleared"
     if not statement.rows:
         return f"{title}: no claim, since no such row was held out."
     mean = "" if layout.group is None else f", on average over the {_units(layout)} that have any"
