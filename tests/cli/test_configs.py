@@ -87,11 +87,13 @@ def test_each_table_runs_exactly_its_published_conditions(number):
     assert set(conditions(f"experiment=table{number}", *keys)) == published
 
 
+@pytest.mark.slow
 def test_conditions_that_several_tables_need_run_once():
     # 123 are published, and Tables 9 to 11 repeat nine of Table 1.
     assert len(conditions("experiment=tables")) == 123 - 9
 
 
+@pytest.mark.slow
 def test_paper_includes_every_experiment_at_its_own_number_of_trials():
     study = study_of("experiment=paper")
     assert sorted(study.experiments) == sorted(
@@ -99,12 +101,12 @@ def test_paper_includes_every_experiment_at_its_own_number_of_trials():
     )
     assert study.trees is not None
     assert set(study.conditions.values()) == {150, 300, 1000, 1500}
-    assert set(study_of("experiment=paper trials=7").conditions.values()) == {7}
 
 
+@pytest.mark.slow
 def test_an_experiment_takes_the_keys_that_it_leaves_open():
-    assert {condition["delta"] for condition in conditions("experiment=tightness delta=0.2")} == {
-        0.2
+    assert set(conditions("experiment=tightness delta=0.2 trials=7", "delta", "trials")) == {
+        (0.2, 7)
     }
     assert study_of("experiment=trees delta=0.2").trees.delta == 0.2
 

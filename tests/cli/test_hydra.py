@@ -98,6 +98,7 @@ def test_info(ok, topic, words):
     assert all(word in out for word in words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resolve", ["", "--resolve"])
 @pytest.mark.parametrize(
     "command",
@@ -259,3 +260,17 @@ def test_completion_works_in_bash(ok, monkeypatch):
         ["bash", "-c", script], env=os.environ | {"PATH": path}, capture_output=True
     )
     assert (ran.stdout, ran.stderr) == (b"dataset=pima\n", b"")
+
+
+def test_null_is_a_choice_of_second_classifier_and_of_experiment():
+    assert conditions("predictions=null experiment=null", "classifier") == [("1nn",)]
+    assert conditions("-m predictions=null,knn predictions.p=1", "classifier") == [
+        ("1nn",),
+        ("knn(p=1) via 1nn",),
+    ]
+
+
+def test_a_choice_replaces_the_one_in_a_saved_configuration(ok):
+    write("kept/config.yaml", ok("filter=sampled classifier=knn --cfg job").out)
+    keys = ("filter", "partitions", "classifier")
+    assert conditions("-cp kept filter=loo classifier.p=1", *keys) == [("loo", None, "knn(p=1)")]

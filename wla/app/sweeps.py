@@ -16,6 +16,7 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Override, RangeSweep
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict, read_write
 
 from wla.app import components
@@ -43,7 +44,7 @@ class Composer:
 
     def __init__(self, loader: ConfigLoader, master: DictConfig) -> None:
         self.loader, self.master, self.files = loader, master, ConfigFiles(master.hydra)
-        self.compose = cache(self._compose)
+        self._composed, self.merged_files = cache(self._compose), cache(self._merged_files)
         # Where interpolations are resolved, so that all conditions get the same `${now:...}`.
         self.stage = copy.deepcopy(master)
         self._choices: dict[str, Any] = {}
@@ -104,6 +105,14 @@ class Composer:
         config = {k: v for k, v in composed.items() if k not in (*LIST_KEYS, "hydra")}
         return config, composed["hydra"]["runtime"]["choices"]
 
+    def _merged_files(self, *overrides: str) -> list[str]:
+        """The paths of the files that Hydra would merge at the top of the config, in order."""
+        settings = self.master.hydra
+        given = [*plain(settings.overrides.hydra), *overrides]
+        found = self.loader.compute_defaults_list(settings.job.config_name, given, RunMode.MULTIRUN)
+        paths = [str(default.config_path) for default in found.defaults if not default.package]
+        return [path for path in paths if not path.startswith("hydra/")]
+
     def _base(self, lines: list[str], fixed: Config) -> _Base:
         listed = set(map(key_of, self.master.hydra.runtime.choices))
         overrides, named = [], {}
@@ -114,7 +123,7 @@ class Composer:
                 named[key] = value
             else:
                 overrides.append(line)
-        config, choices = self.compose(*overrides)
+        config, choices = self._composed(*overrides)
         replaced = fixed | named
         choices = {group: name for group, name in choices.items() if key_of(group) not in replaced}
         return _Base(overrides, choices, components.filled(config | replaced, choices, self.files))

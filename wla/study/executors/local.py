@@ -81,11 +81,26 @@ def pool_of(workers: int) -> Iterator[futures.Executor]:
     parent = (os.getpid(),)
     pool = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=parent, env=ONE_THREAD)
     try:
+        with _deaf():  # The first task starts the workers, which inherit that.
+            pool.submit(os.getpid)
         yield pool
     except futures.BrokenExecutor:
         raise LostWorkers("a worker process died, perhaps for lack of memory") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deaf() -> Iterator[None]:
+    """Ignore Ctrl-C. A worker that heard it while importing would print a traceback."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _serve(parent: int) -> None:
