@@ -180,3 +180,25 @@ def test_a_mistake_in_a_file_gets_one_line(wla, path, text, command, words):
     write(f"own/{path}.yaml", text)
     assert wla(f"--config-dir own {command}").refused(*words)
     assert not Path("outputs").exists()
+
+
+PLAIN = """
+import numpy as np
+
+class Majority:
+    def get_params(self, deep=True):
+        return {}
+
+    def fit(self, X, y):
+        self.label = np.bincount(y).argmax()
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), self.label)
+"""
+
+
+def test_a_classifier_needs_no_base_class(ok):
+    write("plain.py", PLAIN)
+    ok("classifier=plain.Majority trials=2 output=out")
+    assert [row["classifier"] for row in rows("out")] == ["plain.Majority"] * 2

@@ -5,6 +5,7 @@ header: |
 
   usage:
     wla certify FILE --label COLUMN   bound the errors on a spreadsheet's unlabelled rows
+    wla draw FILE --label COLUMN      draw rows at random, to be labelled
     wla plan FILE --label COLUMN      estimate how many labels a bound needs
     wla KEY=VALUE ...                 run a study: many random trials of a bound
     wla -m KEY=VALUE,VALUE ...        sweep every combination of the values
@@ -18,7 +19,7 @@ header: |
     wla dataset=file dataset.path=study.csv dataset.label=outcome
 
 footer: |
-  `wla certify --help`, `wla plan --help` and `wla report --help` list those commands' flags.
+  `wla COMMAND --help` lists the flags of certify, draw, plan and report.
   Studies are a Hydra application: `wla --hydra-help` lists Hydra's flags and launchers.
 
 template: |
