@@ -1,7 +1,7 @@
 """All that a multirun asks for: its own sweep, within each experiment that it names or includes."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -38,7 +38,7 @@ def expand(composer: Composer) -> Request:
     request = walk.request
     request.conditions = list({repr(c.config): c for c in request.conditions}.values())
     request.experiments = list(dict.fromkeys(request.experiments))
-    _check_scope(request, typed, walk.decided)
+    _check_scope(request, typed)
     return request
 
 
@@ -52,7 +52,6 @@ class _Walk:
     chosen: str | None
     is_listed: bool  # Whether the primary config has `experiment` in its defaults list.
     request: Request = field(default_factory=Request)
-    decided: set[str] = field(default_factory=set)  # The keys that `sweeps:` set.
 
     def add(self, chain: Chain, inherited: Contents) -> None:
         """Add the last experiment of `chain`, which is in the files that are not `inherited`."""
@@ -89,7 +88,7 @@ class _Walk:
             sweep = composer.parse(map(spelled, shlex.split(line)))
             if "experiment" in (*sweep, *fixed):
                 raise InputError("`sweeps:` cannot name an experiment; list it under `include:`")
-            self.decided |= {key.partition(".")[0] for key in (*sweep, *fixed)}
+            _check_open(request, self.typed, decided=(*sweep, *fixed))
             sweep = params | sweep | self.typed
             request.conditions += composer.combinations(override, sweep, fixed)
 
@@ -139,18 +138,27 @@ def _check_no_hydra_settings(path: str, content: Config) -> None:
         )
 
 
-def _check_scope(request: Request, typed: Sweep, decided: set[str]) -> None:
-    """Refuse a key that would be ignored, or that would change what an experiment is."""
-    source = f"experiment={request.experiments[0]}" if request.experiments else "the config"
+def _check_scope(request: Request, typed: Sweep) -> None:
+    """Refuse a key that would be ignored."""
     if not request.parts:
-        raise InputError(f"{source} lists no sweeps")
-    single = (*SINGLE_KEYS, "seed", "delta") if request.trees else SINGLE_KEYS
-    decided = decided if request.conditions else defaults().keys() - {"delta"}
-    for key, values in typed.items():
-        if key.partition(".")[0] in decided and key not in OPEN_KEYS:
+        raise InputError(f"{_source(request)} lists no sweeps")
+    if not request.conditions:
+        _check_open(request, typed, decided=defaults().keys() - {"delta"})
+    for key in (*SINGLE_KEYS, "seed", "delta") if request.trees else SINGLE_KEYS:
+        if len(typed.get(key, ())) > 1:
+            raise InputError(f"{key} takes one value for the whole run, and cannot be swept")
+
+
+def _check_open(request: Request, typed: Sweep, decided: Iterable[str]) -> None:
+    """Refuse a key that would change what an experiment is."""
+    closed = {key.partition(".")[0] for key in decided}.difference(OPEN_KEYS)
+    for key in typed:
+        if key.partition(".")[0] in closed:
             raise InputError(
-                f"{source} decides {key}; with it you may set {', '.join(OPEN_KEYS)}; "
+                f"{_source(request)} decides {key}; with it you may set {', '.join(OPEN_KEYS)}; "
                 "for other settings, sweep with -m"
             )
-        if key in single and len(values) > 1:
-            raise InputError(f"{key} takes one value for the whole run, and cannot be swept")
+
+
+def _source(request: Request) -> str:
+    return f"experiment={request.experiments[0]}" if request.experiments else "the config"
