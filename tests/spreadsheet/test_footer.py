@@ -186,6 +186,30 @@ def test_rows_without_inputs_leave_both_of_two_tables(name, ignore, saved):
     assert (len(rows.labels), rows.working.sum()) == (8, 2)
 
 
+def test_a_column_that_came_with_the_labels_keeps_no_row_without_inputs(saved):
+    table = [
+        ["note", "x", "y"],
+        ["seen", 1.5, "a"],
+        ["seen", 2, "b"],
+        ["seen", "", "a"],
+        ["", 4, ""],
+    ]
+    assert read_rows(saved(table), "y", ignore="note").numbers.tolist() == [2, 3, 5]
+    table[-1][0] = "new"
+    assert read_rows(saved(table), "y", ignore="note").numbers.tolist() == [2, 3, 4, 5]
+
+
+def test_a_row_of_data_may_equal_a_header_of_numbers(saved):
+    data = [[i % 2, i % 3, i % 4] for i in range(12)]
+    assert [0, 1, 2] in data
+    assert len(read_rows(saved([[0, 1, 2], *data]), "2").labels) == 12
+
+
+def test_a_workbooks_row_of_spaces_is_no_working_row(saved):
+    table = [["y", "model"], ["a", "a"], ["\xa0", "\xa0"], ["b", "a"], ["", "b"]]
+    assert read_rows(saved(book(data=table)), "y", audit="model").numbers.tolist() == [2, 4, 5]
+
+
 def test_a_blank_row_of_a_frame_is_not_lost_in_silence():
     frame = pd.DataFrame({"x": [1.5, 2, None, 4], "y": ["a", "b", None, None]})
     assert warnings(read_rows(frame, "y")) == [

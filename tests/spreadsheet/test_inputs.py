@@ -14,14 +14,15 @@ from tests.spreadsheet.reading import coordinates, encoder, treatments, warnings
 from tests.tables import clean, text, with_column
 from wla.encoding import Encoder
 from wla.errors import InputError
-from wla.spreadsheet import Kind, Reading, kind_of, read_rows
-from wla.spreadsheet.column import typed_columns
+from wla.spreadsheet import Kind, Reading, Sheet, Source, kind_of, read_rows
 from wla.spreadsheet.content import content_of
+from wla.spreadsheet.formats.decimals import with_reading
 
 
 def typed(cells, name="x", **reading):
-    [column] = typed_columns([(name, content_of(cells))], Reading(**reading), ",", str)
-    return column
+    source, numbers = Source("t.csv", "", True), range(len(cells))
+    sheet = Sheet.of(source, [name], [content_of(cells)], numbers, separator=",")
+    return with_reading(sheet, Reading(**reading)).columns[0]
 
 
 def prepared(cells, name="x", basis=None, keep=False, **reading):
@@ -247,6 +248,12 @@ def test_a_new_table_is_treated_as_the_fitted_one_was(saved):
         np.testing.assert_allclose(X, [[-1, 0, 1], [0, 0, 0], [0, 0, 0], [0, 0, 0]], atol=1e-12)
     with pytest.raises(InputError, match="no column 'mass', which the model uses"):
         fitted.transform_table(pd.DataFrame({"soil": ["clay"]}))
+
+
+def test_thousands_in_every_cell_keep_their_size_for_a_new_table(saved):
+    fitted = encoder(read_rows(saved([["pay", "y"], ["40,000", "a"], ["60,000", "b"]]), "y"))
+    X = fitted.transform_table(pd.DataFrame({"pay": [40_000, 50_000]}))
+    np.testing.assert_allclose(X[:, 0], [-1, 0], atol=1e-12)
 
 
 def test_categories_that_were_never_seen_share_a_code():

@@ -51,6 +51,11 @@ def test_na_alone_marks_working_rows_unless_they_come_apart(read, saved):
         read(["a", "b", "NA"], working=saved([["x", "model"], ["7.5", "a"]]))
 
 
+def test_a_missing_number_is_no_band_or_grade(read):
+    rows = read(["<18", "9a", "9", "9.0", "adult"], missing=9)
+    assert rows.labels.tolist() == ["<18", "9a", "", "", "adult"]
+
+
 def test_a_lone_class_needs_another_to_be_named_or_audited(read):
     for options in {}, {"audit": "model"}:
         with pytest.raises(InputError, match=r"every label is 'yes'.*--classes"):

@@ -15,7 +15,7 @@ from wla.encoding.words import Words
 from wla.errors import InputError, option
 from wla.progress import shown
 from wla.spreadsheet import Column, Kind, Note, Reading, kind_of, listed, quoted, read_sheet
-from wla.spreadsheet.cells import fold_name
+from wla.spreadsheet.cells import finder, fold_name
 from wla.spreadsheet.sheet import check_flat
 
 MOST_COORDINATES = 250_000_000
@@ -114,14 +114,12 @@ class Encoder:
         return [each.codes(column) for each, column in self._paired(columns)]
 
     def _paired(self, columns: Sequence[Column]) -> list[tuple[Treatment, Column]]:
-        exact, alike = defaultdict(list), defaultdict(list)
-        for column in columns:
-            exact[column.name].append(column)
-            alike[fold_name(column.name)].append(column)
-        found = {}
+        find, found = finder([column.name for column in columns]), {}
+        copies: Counter[str] = Counter()
         for j, each in enumerate(self.treatments):  # Columns that share a name go by their order.
-            if same := exact[each.name] or alike[fold_name(each.name)]:
-                found[j] = same.pop(0)
+            if places := find(each.name)[copies[each.name] :]:
+                found[j] = columns[places[0]]
+            copies[each.name] += 1
         if absent := [self.treatments[j].name for j in self.order if j not in found]:
             raise InputError(
                 f"the table has no column {listed(absent)}, which the model uses; its columns are "
@@ -135,7 +133,7 @@ class Encoder:
             raise InputError(column.doubt)
         if column.reading.missing == self.reading.missing and mark in (None, column.mark):
             return column
-        return Column.of(column.name, column.content, self.reading, mark or column.mark)
+        return replace(column, reading=self.reading, mark=mark or column.mark)
 
 
 def _treatment(column: Column, keep: bool) -> Treatment:

@@ -24,7 +24,7 @@ class Indicators(Treatment):
 
     @classmethod
     def fit(cls, column: Column) -> "Indicators":
-        keys = {cell: fold(cell) for cell in column.distinct(~column.gaps).to_pylist()}
+        keys = {cell: fold(cell) for cell in column.values(~column.gaps)}
         copies = Counter(keys.values())
         # AA, Aa and aa: if spelling is all that differs, it is what the column records.
         merged = len(copies) > 1 or all(map(quantity, keys))
@@ -37,7 +37,7 @@ class Indicators(Treatment):
             changes["Pooled the rarer categories"] = len(counts) - MOST_CATEGORIES, []
         if gaps := counts[""]:
             text += f"; {counted(gaps, 'missing cell')} filled with a category of their own"
-        if merged and (spellings := sorted(cell for cell in keys if copies[keys[cell]] > 1)):
+        if merged and (spellings := [cell for cell in keys if copies[keys[cell]] > 1]):
             changes["Merged spellings of one category"] = len(spellings), spellings
         return cls(
             name=column.name,
@@ -54,9 +54,8 @@ class Indicators(Treatment):
         return self.codes(column)[:, None] == np.arange(self.width)
 
     def codes(self, column: Column) -> np.ndarray:
-        places = pd.Index(self.categories, dtype=object).get_indexer(
-            _categories(column, self.merged)
-        )
+        known = pd.Index(self.categories, dtype=object)
+        places = known.get_indexer(_categories(column, self.merged))
         return np.where(places < 0, len(self.categories), places)
 
 

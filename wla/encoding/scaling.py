@@ -6,7 +6,7 @@ import numpy as np
 
 from wla.encoding.treatment import Treatment, filling
 from wla.spreadsheet import Column, Kind, counted, listed
-from wla.spreadsheet.kinds import FEW, beyond_limit, in_unit, usual_unit
+from wla.spreadsheet.kinds import FEW, in_unit, usual_unit
 
 _FAR = 1000  # A value this many times further out than the one before it drowns the rest.
 _CODES = {-9, -99, -999, -9999, -99999, -99.9, -999.9, -999.25, 99, 999, 9999, 99999, 999.9}
@@ -28,10 +28,11 @@ class Scaling(Treatment):
         """With `keep`, no value is taken for a code."""
         unit = usual_unit(column)
         numbers = in_unit(column, unit)
-        missing = [] if keep else _codes(np.unique(numbers[~np.isnan(numbers)]))
-        gaps = np.isnan(numbers) | np.isin(numbers, missing)
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        missing = [] if keep else _codes(distinct)
+        coded, distinct = np.isin(numbers, missing), distinct[~np.isin(distinct, missing)]
+        gaps = np.isnan(numbers) | coded
         known = np.sort(numbers[~gaps])  # So that not even rounding depends on the order of rows.
-        distinct = np.unique(known)
         low, high = _ordinary_range(distinct)
         size = np.abs(np.clip(distinct, low, high)).max()
         known = np.clip(known, low, high) / size
@@ -41,16 +42,16 @@ class Scaling(Treatment):
         if gaps.any():
             text += f"; {counted(int(gaps.sum()), 'missing cell')} filled with the median"
             details.append(f"the median is {median * size:g}")
-        if strays := sorted(column.distinct(gaps & ~column.gaps).to_pylist()) if gaps.any() else []:
-            details.append(f"counted as missing: {listed(strays, 3)}")
+        if (strays := gaps & ~column.gaps).any():
+            details.append(f"counted as missing: {listed(column.values(strays), 3)}")
+        outside = (numbers < low) | (numbers > high)
         for change, rows in {
-            "Read as missing a code that lies far from the other values": np.isin(numbers, missing),
-            "Moved in extreme values, which would drown the rest of their column": ~gaps
-            & ((numbers < low) | (numbers > high)),
-            "Read <x as half of x, and >x as x": ~gaps & beyond_limit(column),
+            "Read as missing a code that lies far from the other values": coded,
+            "Moved in extreme values, which would drown the rest of their column": outside & ~gaps,
+            "Read <x as half of x, and >x as x": column.limits & ~gaps,
         }.items():
             if rows.any():
-                changes[change] = int(rows.sum()), sorted(column.distinct(rows).to_pylist())
+                changes[change] = int(rows.sum()), column.values(rows)
         if high < np.inf:
             text += "; extreme values moved in"
             details.append(f"all now lie between {low:g} and {high:g}")
@@ -89,7 +90,8 @@ class Scaling(Treatment):
 
 def _codes(distinct: np.ndarray) -> list[float]:
     """Values such as -999 at either end, if they lie where no measurement of this column would."""
-    ends = [end for end in distinct[[0, -1]].tolist() if end in _CODES]
+    if not (ends := [end for end in distinct[[0, -1]].tolist() if end in _CODES]):
+        return []
     rest = distinct[~np.isin(distinct, ends)]
     if len(rest) < 2:
         return []

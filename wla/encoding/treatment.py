@@ -42,5 +42,4 @@ def filling(column: Column, gaps: np.ndarray) -> Changes:
     """The change to report if there are `gaps`, with the ways in which they were written."""
     if not gaps.any():
         return {}
-    marks = sorted(filter(None, column.distinct(gaps).to_pylist()))
-    return {"Filled in missing cells": (int(gaps.sum()), marks)}
+    return {"Filled in missing cells": (int(gaps.sum()), list(filter(None, column.values(gaps))))}

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 # Control and direction characters, with a terminal's colour codes.
 _INVISIBLE = re.compile(
@@ -10,7 +13,7 @@ _INVISIBLE = re.compile(
 _WHOLE = re.compile(r"(-?\d+)[.,]00?")
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
 _ERRORS = "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"
-NO_VALUE = frozenset(["nan", "<na>", *_ERRORS])  # Only programs write these.
+NO_VALUE = frozenset(["nan", "-nan", "<na>", *_ERRORS])  # Only programs write these.
 # Not "none" or "-": either may be a class. Among numbers they are gaps all the same.
 GAPS = NO_VALUE | {"", "?", "??", "???", "na", "n.a", "n.a.", "n/a", "null"}
 _DASH = re.compile(r"[-\u2010-\u2015\u2212]+|\.")
@@ -42,14 +45,24 @@ def fold(text: str) -> str:
     return folded.removesuffix(".") or folded
 
 
+@lru_cache(2**16)  # Each search among the columns of a wide table folds every name.
 def fold_name(name: str) -> str:
     """What spellings of one column name share: `Sample ID` is `sample_id`."""
     return _HYPHEN.sub("", fold(name)).replace(" ", "").replace("_", "")
 
 
-def is_gap(folded: str) -> bool:
-    return folded in GAPS
+def finder(names: Sequence[str]) -> Callable[[str], list[int]]:
+    """A search among `names`, for the places of those spelled just so, or else spelled alike."""
+    places = defaultdict(list)
+    for j, name in enumerate(names):
+        places[fold_name(name)].append(j)
+
+    def find(name: str) -> list[int]:
+        alike = places.get(fold_name(name), [])
+        return [j for j in alike if names[j] == name] or alike
+
+    return find
 
 
 def is_gap_among_numbers(folded: str) -> bool:
-    return is_gap(folded) or _DASH.fullmatch(folded) is not None
+    return folded in GAPS or _DASH.fullmatch(folded) is not None

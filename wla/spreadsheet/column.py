@@ -1,7 +1,7 @@
 """A typed column: its cells as numbers, gaps, text and times."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,12 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from wla.errors import option
 from wla.spreadsheet.cells import DATE, GAPS
-from wla.spreadsheet.content import Content, among, as_text, matching
-from wla.spreadsheet.notes import quoted
+from wla.spreadsheet.content import Content, among, as_text, matching, stacked
 from wla.spreadsheet.numbers import choose, quantity, read_numbers
-from wla.spreadsheet.reading import Reading
+from wla.spreadsheet.reading import AS_USUAL, Reading
 
 _SERIAL_1970 = 25569  # Spreadsheets store a date as a count of days.
 _DATED = re.compile(r"(?<![a-z])(date|datum|timestamp|when)(?![a-z])", re.IGNORECASE)
@@ -25,41 +23,61 @@ _DATED = re.compile(r"(?<![a-z])(date|datum|timestamp|when)(?![a-z])", re.IGNORE
 class Column:
     name: str  # "" if it has none.
     content: Content
-    numbers: np.ndarray  # NaN where a cell is no number.
-    gaps: np.ndarray  # Blank, marked as missing, or named in `reading.missing`.
-    plain: bool  # Every cell is a bare number or a gap, so its text need not be looked at.
-    reading: Reading
+    both: np.ndarray  # Two rows: each cell's number with a decimal point, and with a comma.
+    units: np.ndarray  # Each number's unit or currency, or "".
+    limits: np.ndarray  # Whether each is a reading such as <0.5.
+    reading: Reading = AS_USUAL
     mark: str | None = None  # The decimal one: "point" or "comma".
     doubt: str = ""  # Why `numbers` cannot be relied on, if they cannot.
     partial: bool = False  # Only one of two tables has it.
     files: int = 1  # Row numbers may start again in each.
 
     @classmethod
-    def of(
-        cls,
-        name: str,
-        content: Content,
-        reading: Reading,
-        mark: str | None = None,
-        parsed: tuple[np.ndarray, bool] | None = None,
-    ) -> "Column":
-        """Type the `content`, which `read_numbers` may have `parsed` already."""
-        both, plain = parsed or read_numbers(content)
-        numbers = choose(both, mark)
-        gaps = np.isnan(numbers) if plain else among(as_text(content), [*GAPS, *reading.missing])
-        for code in filter(None, map(quantity, reading.missing)):
-            if not code.unit and not code.limit:
-                gaps |= numbers == choose(np.array(code[:2]), mark)
-        return cls(name, content, np.where(gaps, np.nan, numbers), gaps, plain, reading, mark)
+    def of(cls, name: str, content: Content) -> "Column":
+        return cls(name, content, *read_numbers(content))
 
     def __len__(self) -> int:
-        return len(self.gaps)
+        return len(self.content)
 
     def take(self, rows: np.ndarray) -> "Column":
         """Some of the rows, by mask or by position."""
         rows = np.arange(len(self))[rows]
-        content = self.content.take(rows)
-        return replace(self, content=content, numbers=self.numbers[rows], gaps=self.gaps[rows])
+        both, units, limits = (each.take(rows, -1) for each in (self.both, self.units, self.limits))
+        return replace(self, content=self.content.take(rows), both=both, units=units, limits=limits)
+
+    def above(self, lower: "Column") -> "Column":
+        """These rows, and then those of another table."""
+        return replace(
+            self,
+            content=stacked(self.content, lower.content),
+            both=np.hstack([self.both, lower.both]),
+            units=np.hstack([self.units, lower.units]),
+            limits=np.hstack([self.limits, lower.limits]),
+            partial=self.partial or lower.partial,
+            files=2,
+        )
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """Blank, marked as missing, or named in `reading.missing`: 9 is 9.0, but not 9a or <18."""
+        numbers, missing = choose(self.both, self.mark), self.reading.missing
+        gaps = np.zeros(len(self), bool)
+        for code in filter(None, map(quantity, missing)):
+            if not code.unit and not code.limit:
+                gaps |= numbers == choose(np.array(code[:2]), self.mark)
+        if (worded := np.isnan(numbers) | (self.units != "") | self.limits).any():
+            gaps[worded] = among(as_text(self.content.filter(worded)), [*GAPS, *missing])
+        return gaps
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        """NaN where a cell is no number."""
+        return np.where(self.gaps, np.nan, choose(self.both, self.mark))
+
+    @property
+    def worded(self) -> np.ndarray:
+        """The rows that hold neither a number nor a gap."""
+        return np.isnan(self.numbers) & ~self.gaps
 
     @cached_property
     def text(self) -> Content:
@@ -76,6 +94,10 @@ class Column:
         """The different cells of the rows `where`."""
         return pc.unique(as_text(self.content.filter(where)))
 
+    def values(self, where: np.ndarray) -> list[str]:
+        """The same, as a sorted list."""
+        return sorted(self.distinct(where).to_pylist())
+
     def each(self, function: Callable[[str], Any], where: np.ndarray) -> np.ndarray:
         """`function` of the cells of the rows `where`, called once for each different cell."""
         coded = as_text(self.content.filter(where)).dictionary_encode()
@@ -85,82 +107,27 @@ class Column:
     @cached_property
     def dated(self) -> bool:
         """Whether it holds dates or times: as text, or as counts under a name such as `date`."""
-        known = self.numbers[~np.isnan(self.numbers)]
-        if 2 * len(known) > np.sum(~self.gaps):
-            return bool(_DATED.search(self.name) and known.min() > _SERIAL_1970)
-        return bool(2 * matching(self.text, DATE).sum() > np.sum(~self.gaps))
+        if self._is_most(~np.isnan(self.numbers)):
+            return bool(_DATED.search(self.name) and np.nanmin(self.numbers) > _SERIAL_1970)
+        return self._is_most(matching(self.text, DATE))
 
     @cached_property
     def moments(self) -> np.ndarray | None:
         """Each cell's time in seconds, or NaN. Dates that are stored as counts stay counts."""
         if not self.dated:
             return None
-        if 2 * np.sum(~np.isnan(self.numbers)) > np.sum(~self.gaps):
+        if self._is_most(~np.isnan(self.numbers)):
             return self.numbers
         coded = self.text.dictionary_encode()
         return _seconds(coded.dictionary)[coded.indices.to_numpy()]
+
+    def _is_most(self, rows: np.ndarray) -> bool:
+        return bool(2 * np.count_nonzero(rows) > np.count_nonzero(~self.gaps))
 
 
 def _seconds(cells: Content) -> np.ndarray:
     day_first = matching(cells, r"(1[3-9]|[23]\d)[-/.]\d.*|\d\d?\.\d.*").any()
     text = pd.Series(cells.to_pylist()).where(matching(cells, DATE))
     text = text.mask(matching(cells, r"\d\d?:.*"), "1970-01-01 " + text)  # A time of day.
-    times = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    others = text.where(times.isna())
-    guessed = pd.to_datetime(others, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
-    epoch = pd.Timestamp(0, unit="s", tz="UTC")
-    return (
-        (times - epoch).dt.total_seconds().fillna((guessed - epoch).dt.total_seconds()).to_numpy()
-    )
-
-
-def typed_columns(
-    named: Iterable[tuple[str, Content]],
-    reading: Reading,
-    separator: str | None,
-    place: Callable[[int], str],
-) -> Iterator[Column]:
-    """Type each (name, content). `place` says where a row is, for a message.
-
-    Whether 1,234 is about one or about a thousand is settled by `reading.decimal`, else by the
-    rest of its column, else by the other columns, else by what goes with the file's `separator`.
-    """
-    parsed = [(name, content, read_numbers(content)) for name, content in named]
-    marks = [_marks_in_use(both) for _, _, (both, _) in parsed]
-    in_use = set().union(*marks)
-    usual = None if separator == ";" else "point"
-    elsewhere = in_use.pop() if len(in_use) == 1 else usual
-    for (name, content, (both, plain)), own in zip(parsed, marks, strict=True):
-        mark, doubt = reading.decimal or (own.pop() if len(own) == 1 else None), ""
-        if mark is None and (doubtful := np.abs(both[0] - both[1]) > 0).any():
-            mark, i = _settle(both, doubtful, elsewhere, separator), int(doubtful.argmax())
-            doubt = (
-                f"{place(i)}, column {quoted(name)}: {quoted(content[i].as_py())} may be "
-                f"{both[0, i]:g} or {both[1, i]:g}; give {option('decimal', 'point')} or "
-                f"{option('decimal', 'comma')}"
-            )
-        column = Column.of(name, content, reading, mark, (both, plain))
-        yield column if mark else replace(column, doubt=doubt)
-
-
-def _marks_in_use(both: np.ndarray) -> set[str]:
-    point, comma = ~np.isnan(both)
-    alone = {"point": point & ~comma, "comma": comma & ~point}
-    return {mark for mark, cells in alone.items() if cells.any()}
-
-
-def _settle(
-    both: np.ndarray, doubtful: np.ndarray, elsewhere: str | None, separator: str | None
-) -> str | None:
-    """The decimal mark of a column whose own cells do not show it, or None if it is in doubt."""
-    point, comma = np.abs(both[:, doubtful])
-    written = set(np.where(point < comma, "point", "comma").tolist())
-    sure = np.abs(choose(both, None)[~doubtful])
-    sure = sure[~np.isnan(sure)]
-    if not len(sure) and len(written) == 1:
-        return written.pop()  # The readings differ by one factor, which standardising removes.
-    if elsewhere in written and (elsewhere, separator) != ("point", ",") and len(sure):
-        # 883 beside 1.260 suggests thousands, whatever the other columns say.
-        small = comma if elsewhere == "comma" else point
-        return None if np.median(sure) > 10 * np.median(small) else elsewhere
-    return elsewhere
+    times = pd.to_datetime(text, format="mixed", dayfirst=day_first, errors="coerce", utc=True)
+    return (times - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds().to_numpy()

@@ -76,13 +76,14 @@ def as_text(content: Content) -> Content:
 
 
 def texts(content: Content) -> list[str]:
-    return list(map(as_cell, content.to_pylist()))
+    cells = content.to_pylist()
+    return cells if is_text(content) else list(map(as_cell, cells))
 
 
 def stacked(upper: Content, lower: Content) -> Content:
     if upper.type == lower.type:
         return pa.concat_arrays([upper, lower])
-    return content_of(upper.to_pylist() + lower.to_pylist())
+    return pa.concat_arrays([as_text(upper), as_text(lower)])
 
 
 def filled(content: Content) -> np.ndarray:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from wla.spreadsheet.cells import fold, is_gap_among_numbers
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import Content, is_text, matching
-from wla.spreadsheet.numbers import quantity
 
 FEW = 10  # This many distinct values can pass for categories.
 _UNNAMED = re.compile(r"|unnamed: ?\d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__", re.IGNORECASE)
@@ -67,46 +66,25 @@ def names_identifier(name: str) -> bool:
 
 def usual_unit(column: Column) -> str:
     """The unit or currency that most of the numbers have, if any."""
-    if column.plain:
-        return ""
-    units = Counter(_units(column)[1].tolist())
-    size = np.sum(~np.isnan(column.numbers))
-    return next((unit for unit, count in units.items() if 2 * count > size), "")
+    known = ~np.isnan(column.numbers)
+    units = Counter(column.units[known & (column.units != "")].tolist())
+    return next((unit for unit, count in units.items() if 2 * count > known.sum()), "")
 
 
 def in_unit(column: Column, unit: str) -> np.ndarray:
     """The column's numbers, with NaN for those that are written in another unit."""
-    if column.plain:
-        return column.numbers
-    rows, units = _units(column)
-    numbers = column.numbers.copy()
-    numbers[rows[(units != unit) & (units != "")]] = np.nan
-    return numbers
-
-
-def beyond_limit(column: Column) -> np.ndarray:
-    """The rows with readings such as <0.5."""
-    if column.plain:
-        return np.zeros(len(column), bool)
-    return ~np.isnan(column.numbers) & matching(column.text, "[<>≤≥].*")
-
-
-def _units(column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """The rows whose numbers may have a unit, and those units."""
-    where = ~np.isnan(column.numbers) & ~matching(column.text, r"[-+\d.,]+")
-    units = column.each(lambda cell: q.unit if (q := quantity(cell)) else "", where)
-    return np.flatnonzero(where), units
+    return np.where((column.units == "") | (column.units == unit), column.numbers, np.nan)
 
 
 def _measurements(column: Column) -> np.ndarray | None:
     """Measurements with a few stray words are numbers; 2, 4 and "more" are categories."""
     if np.isnan(column.numbers).all() or _are_codes(column) or _are_choices(column):
         return None
-    if column.plain:
-        return column.numbers
     numbers = in_unit(column, usual_unit(column))
     known = ~np.isnan(numbers)
-    limits, others = known & beyond_limit(column), ~known & ~column.gaps
+    limits, others = known & column.limits, ~known & ~column.gaps
+    if not (limits | others).any():
+        return numbers
     words = np.sum(column.each(lambda cell: not is_gap_among_numbers(fold(cell)), others))
     exact = numbers[known & ~limits]
     varied = len(np.unique(exact)) > min(FEW, (len(exact) + words) / 2)

@@ -4,11 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 
-import numpy as np
-
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import NO_VALUE, fold, is_gap
-from wla.spreadsheet.column import Column
+from wla.spreadsheet.cells import GAPS, NO_VALUE, fold
 from wla.spreadsheet.notes import Note, listed, quoted
 from wla.spreadsheet.numbers import quantity
 
@@ -18,12 +15,6 @@ _PLACEHOLDER = re.compile(
     r"|un(labell?ed|assigned|classified|checked|reviewed|rated)|no (label|data)|n/d|\\n"
     r"|not (yet.*|labell?ed|known|set|available|applicable|checked|reviewed)|[(\[<](blank|empty).?"
 )
-
-
-def counts_of(column: Column) -> dict[str, int]:
-    """How often each cell occurs, in the order of the column's categories."""
-    counts = np.bincount(column.cells.codes).tolist()
-    return dict(zip(column.cells.categories, counts, strict=True))
 
 
 def spellings(
@@ -44,7 +35,7 @@ def spellings(
             classes |= {cell: cell for cell in group}
         elif chosen:
             classes |= dict.fromkeys(group, chosen[0] if chosen[0] in counts else group[0])
-        elif is_gap(key) or not missing.isdisjoint(group):
+        elif key in GAPS or not missing.isdisjoint(group):
             classes |= dict.fromkeys(group, "")
         else:
             classes |= dict.fromkeys(group, group[0])
@@ -133,6 +124,6 @@ def matched(cells: Sequence[str], classes: Set[str]) -> dict[str, str]:
         alike = by_key.get(key, [])
         if not alike and truths and key in _TRUTH:
             alike = [name for name in classes if _TRUTH[fold(name)] == _TRUTH[key]]
-        return alike[0] if len(alike) == 1 else "" if is_gap(key) else text
+        return alike[0] if len(alike) == 1 else "" if key in GAPS else text
 
     return {cell: cell if cell in classes else match(cell) for cell in cells}

@@ -25,11 +25,11 @@ _DIGITS = {
     )
     for mark, group in ((".", ","), (",", r"\."))
 }
-_THOUSANDS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_NO_NUMBER = math.nan, math.nan, "", ""
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 _BARE = r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?"
 # Every quantity has this outline, and few other cells do.
 _OUTLINE = r"[^\pL\pN]*\pN[\pN.,'\x{2019}\pZ]*(e[-+]?\d+)?\D{0,16}[23]?\)?|.*\x1b.*"
-_COMMON_GAPS = pa.array(["", "?", "NA", "N/A", "NULL", "NaN", "nan"], TEXT)
 
 
 class Quantity(NamedTuple):
@@ -78,63 +78,55 @@ def all_numbers(cells: Iterable[str]) -> bool:
     return bool(next(values, None)) and all(values)
 
 
-def read_numbers(content: Content) -> tuple[np.ndarray, bool]:
-    """Two rows, of each cell's `point` and `comma`, and whether all are bare numbers or gaps."""
+def read_numbers(content: Content) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Two rows of each cell's `point` and `comma`; its unit; and whether it has a limit.
+
+    Bare numbers are read all at once, and others once for each spelling.
+    """
+    size = len(content)
+    both, units, limits = np.full((2, size), np.nan), np.zeros(size, str), np.zeros(size, bool)
     if not is_text(content):
-        numbers = np.asarray(content, float)
-        finite = ~np.isinf(numbers)
-        return np.tile(np.where(finite, numbers, np.nan), (2, 1)), bool(finite.all())
-    if (both := _bare_numbers(content)) is not None:
-        return both, True
-    # No number begins with a letter, and comparing is much quicker than matching.
-    lettered = pc.and_(pc.greater_equal(content, "A"), pc.less(content, "{"))
-    rows = np.flatnonzero(~np.asarray(lettered) & filled(content))
-    both = np.full((2, len(content)), np.nan)
-    both[:, rows] = _mixed_numbers(content.take(rows))
-    return both, False
-
-
-def _mixed_numbers(text: Content) -> np.ndarray:
-    """Both readings: of the bare numbers at once, and of the others once for each spelling."""
-    both, bare = np.full((2, len(text)), np.nan), matching(text, _BARE)
-    if (quick := _bare_numbers(text.filter(bare))) is None:
-        bare[:] = False
-    else:
-        both[:, bare] = quick
-    if (others := ~bare & matching(text, _OUTLINE)).any():
-        coded = text.filter(others).dictionary_encode()
-        found = [(quantity(cell) or (np.nan, np.nan))[:2] for cell in coded.dictionary.to_pylist()]
-        both[:, others] = np.array(found)[coded.indices.to_numpy()].T
-    return both
-
-
-def _bare_numbers(text: Content) -> np.ndarray | None:
-    """Both readings in a few calls, if every cell is a gap or a bare number with the same mark."""
-    digits = pc.if_else(pc.is_in(text, _COMMON_GAPS), None, text)
-    head = digits.drop_null()[:20].to_pylist()
-    if any(cell[0].isalpha() for cell in head):
-        return None  # A cast is slow to fail.
-    mark = "," if any("," in cell for cell in head) else "."
-    if mark == ",":
-        if pc.any(pc.match_substring(text, ".")).as_py():
-            return None
-        digits = pc.replace_substring(digits, ",", ".")
+        both[:] = np.asarray(content, float)
+        return np.where(np.isinf(both), np.nan, both), units, limits
     try:
-        numbers = np.asarray(digits.cast(pa.float64()))
+        bare = _begins_with(content, "+", "9")
+        numbers = _bare_numbers(content.filter(bare))
     except pa.ArrowInvalid:
-        return None
-    if np.isinf(numbers).any():
-        return None
+        bare = matching(content, _BARE)
+        numbers = _bare_numbers(content.filter(bare))
+    both[0][bare], both[1][bare] = numbers
+    if bare.all():
+        return both, units, limits
+    if (rest := ~bare & filled(content) & ~_begins_with(content, "A", "z")).any():
+        rest[rest] = matching(content.filter(rest), _OUTLINE)
+        coded = content.filter(rest).dictionary_encode()
+        found = [quantity(cell) or _NO_NUMBER for cell in coded.dictionary.to_pylist()]
+        fields = (np.array(each)[coded.indices] for each in zip(*found, _NO_NUMBER, strict=True))
+        both[0, rest], both[1, rest], written, signs = fields
+        units = units.astype(written.dtype)
+        units[rest], limits[rest] = written, signs != ""
+    return both, units, limits
+
+
+def _begins_with(text: Content, first: str, last: str) -> np.ndarray:
+    """A character from `first` to `last`. Comparing is much quicker than matching."""
+    low, high = pa.array([first, chr(ord(last) + 1)], TEXT)
+    return np.asarray(pc.and_(pc.greater_equal(text, low), pc.less(text, high)))
+
+
+def _bare_numbers(text: Content) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's `point` and `comma`. Arrow objects if one is no bare number."""
+    commas = np.asarray(pc.match_substring(text, ","))
+    digits = pc.replace_substring(text, ",", ".") if commas.any() else text
+    numbers = np.asarray(digits.cast(pa.float64()))
+    numbers = np.where(np.isinf(numbers), np.nan, numbers)
     # With the other mark as the decimal one, 1.234 is a whole number and 1.23 is none.
-    places = pc.find_substring(text, mark).to_numpy()
+    places = pc.find_substring(digits, ".").to_numpy()
     other = np.where(places < 0, numbers, np.nan)
-    three = (
-        (places > 0) & (places == pc.binary_length(text).to_numpy() - 4) & (np.abs(numbers) >= 1)
-    )
-    if three.any():
-        three[three] = matching(text.filter(three), _THOUSANDS)
+    if (three := places == pc.binary_length(digits).to_numpy() - 4).any():
+        three[three] = matching(digits.filter(three), _THOUSANDS)
         other[three] = np.round(1000 * numbers[three])
-    return np.array([numbers, other] if mark == "." else [other, numbers])
+    return np.where(commas, other, numbers), np.where(commas, numbers, other)
 
 
 def choose(both: np.ndarray, mark: str | None) -> np.ndarray:

@@ -37,3 +37,6 @@ def several(given: Any, whole: Iterable[str] = ()) -> list[str]:
     intact = {fold_name(text) for text in whole if "," in text}
     parts = ([v] if fold_name(v) in intact else v.split(",") for v in map(as_cell, values))
     return [name.strip() for part in parts for name in part if name.strip()]
+
+
+AS_USUAL = Reading()

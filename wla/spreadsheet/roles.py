@@ -16,6 +16,7 @@ from wla.spreadsheet.sheet import Sheet, check_flat
 
 @dataclass(frozen=True)
 class Roles:
+    sheet: Sheet  # Without the rows that have no input, unless this is an audit.
     label: Column
     model: Column | None
     inputs: list[Column]
@@ -38,13 +39,12 @@ class Roles:
         model = None if name is None else sheet.find(name, option(role))
         if model is target:
             raise InputError(f"{option(role)} must name another column than {option('label')}")
-        names = several(ignore, [column.name for column in used])
-        unwanted = {sheet.require(name, option("ignore")) for name in names}
+        unwanted = {sheet.require(name, option("ignore")) for name in several(ignore, sheet.names)}
         others = [column for column in used if column not in (target, model)]
         ignored = [column for column in others if column in unwanted]
         inputs = [column for column in others if column not in unwanted and not column.partial]
         if audit is not None:  # It trains nothing, so no input can spoil it.
-            return cls(target, model, inputs, ignored, [])
+            return cls(sheet, target, model, inputs, ignored, [])
 
         unmatched = [column for column in others if column.partial and column not in unwanted]
         for column in unmatched:
@@ -57,33 +57,36 @@ class Roles:
             raise InputError(
                 f"{sheet.name} has no column left to predict {quoted(target.name)} from"
             )
+        if (fewer := _without_empty_rows(sheet, inputs, ignored)) is not sheet:
+            return cls.of(fewer, label, predictions, audit, ignore)
         for column in inputs:
             check_flat(column)
             if column.doubt:
                 raise InputError(column.doubt)
         lone = listed([column.name for column in unmatched])
         note = Note(f"Left out, as only one of the two tables has them: {lone}.", warning=True)
-        return cls(target, model, inputs, ignored, [note] if lone else [])
+        return cls(sheet, target, model, inputs, ignored, [note] if lone else [])
 
 
-def without_empty_rows(sheet: Sheet, roles: Roles) -> Sheet:
+def _without_empty_rows(sheet: Sheet, inputs: list[Column], ignored: list[Column]) -> Sheet:
     """The rows that have some input.
 
     A working row with no input looks like a blank line and is lost. Labelled ones must go the same
     way, or the working rows would be no random draw from the same source.
     """
-    # Of two tables, one may lack an unnamed or ignored column, so it must keep no row.
-    named = [column for column in roles.inputs if column.name]
+    # A row is not kept by a column that one of two tables may lack, or that came with the labels.
+    if len(sheet.sources) > 1:
+        columns = [column for column in inputs if column.name]
+    else:
+        columns = inputs + [column for column in ignored if filled(column.content).all()]
     present = np.zeros(len(sheet), bool)
-    for column in named if len(sheet.sources) > 1 else roles.inputs + roles.ignored:
+    for column in columns:
         present |= filled(column.content)
-        if present.all():
-            return sheet
-    if not present.any():
+    if present.all() or not present.any():
         return sheet
     text = (
         f"Left out {counted(int(np.sum(~present)), 'row')} whose inputs are all blank, from row "
         f"{sheet.numbers[present.argmin()]} on, since an unlabelled row like that looks like a "
         "blank line. To keep such rows, add a column that names each row."
     )
-    return sheet.only(present, Note(text, warning=True))
+    return sheet.only(present, [Note(text, warning=True)])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,11 @@ from wla.errors import InputError, option
 from wla.spreadsheet import labels
 from wla.spreadsheet.cells import as_cell, fold
 from wla.spreadsheet.column import Column
+from wla.spreadsheet.formats import read_sheet
 from wla.spreadsheet.notes import Note, counted, listed, quoted
 from wla.spreadsheet.reading import Name, Reading, several
-from wla.spreadsheet.roles import Roles, without_empty_rows
-from wla.spreadsheet.sheet import Sheet, read_sheet
+from wla.spreadsheet.roles import Roles
+from wla.spreadsheet.sheet import Sheet
 from wla.spreadsheet.subtotals import find_subtotals
 
 MOST_CLASSES = 100
@@ -29,7 +30,6 @@ class Rows:
     given_classes: list[str]  # Those labelled or named.
     codes: np.ndarray  # Each row's place in `classes`, or -1 on a working row.
     model: str | None  # The column of another model's predictions.
-    audit: bool
     predicted_codes: np.ndarray | None  # -1 where there is no prediction, or none is needed.
     columns: list[Column]  # The inputs.
     ignored: list[Column]
@@ -58,15 +58,12 @@ class Rows:
         if label is not None and not need_labels and sheet.get(label) is None:
             sheet = sheet.with_labels(label, [], [])
         roles = Roles.of(sheet, label, predictions, audit, ignore)
-        if audit is None and (fewer := without_empty_rows(sheet, roles)) is not sheet:
-            sheet, roles = fewer, Roles.of(fewer, label, predictions, audit, ignore)
-        target, model = roles.label, roles.model
-        where = f"{sheet.name}, column {quoted(target.name)}"
+        sheet, target, model = roles.sheet, roles.label, roles.model
+        where = sheet.heading(target)
 
-        named = several(classes, target.cells.categories) + sheet.declared.get(target.name, [])
-        spelling, notes = _read_labels(where, sheet, target, named)
+        named, spelling, notes = _read_labels(sheet, target, classes)
         given = set(spelling.values()) - {""}
-        working = _coded(target, spelling, sorted(given)) < 0
+        working = _classless(target, spelling)
         _check_places(where, sheet, target, working, need_labels)
         predicted: dict[str, str] = {}
         if model is not None:
@@ -87,7 +84,7 @@ class Rows:
             )
 
         notes += find_subtotals(sheet, target, working, roles.inputs, roles.ignored)
-        names = [column.name for column in sheet.columns]
+        kept = [sheet.require(name, option("keep")) for name in several(keep, sheet.names)]
         return cls(
             sheet=sheet,
             label=target.name or str(sheet.columns.index(target) + 1),
@@ -95,13 +92,12 @@ class Rows:
             given_classes=sorted(given),
             codes=_coded(target, spelling, every),
             model=None if model is None else model.name,
-            audit=audit is not None,
             predicted_codes=(
                 None if model is None else np.where(needed, _coded(model, predicted, every), -1)
             ),
             columns=roles.inputs,
             ignored=roles.ignored,
-            kept=frozenset(sheet.require(n, option("keep")).name for n in several(keep, names)),
+            kept=frozenset(column.name for column in kept),
             notes=sheet.notes + roles.notes + notes,
         )
 
@@ -136,29 +132,11 @@ class Rows:
         return found
 
 
-def read_rows(
-    source: Any,
-    label: Name | None,
-    *,
-    working: Any = None,
-    predictions: Name | None = None,
-    audit: Name | None = None,
-    classes: Any = (),
-    ignore: Any = (),
-    keep: Any = (),
-    **reading: Any,
-) -> Rows:
-    """`read_sheet` and `Rows.of` at once. Further options are those of `Reading`."""
-    sheet = read_sheet(source, [label, predictions, audit], Reading(**reading), working)
-    return Rows.of(
-        sheet,
-        label,
-        predictions=predictions,
-        audit=audit,
-        classes=classes,
-        ignore=ignore,
-        keep=keep,
-    )
+def read_rows(source: Any, label: Name | None, *, working: Any = None, **options: Any) -> Rows:
+    """`read_sheet` and `Rows.of` at once, with the `options` of the latter and of `Reading`."""
+    reading = {f.name: options.pop(f.name) for f in fields(Reading) if f.name in options}
+    wanted = [label, options.get("predictions"), options.get("audit")]
+    return Rows.of(read_sheet(source, wanted, Reading(**reading), working), label, **options)
 
 
 def unlabelled(sheet: Sheet, label: Name, classes: Any) -> np.ndarray:
@@ -166,21 +144,19 @@ def unlabelled(sheet: Sheet, label: Name, classes: Any) -> np.ndarray:
     if sheet.get(label) is None:
         return np.ones(len(sheet), bool)
     column = sheet.find(label, option("label"))
-    named = several(classes, column.cells.categories) + sheet.declared.get(column.name, [])
-    spelling, _ = _read_labels(f"{sheet.name}, column {quoted(column.name)}", sheet, column, named)
-    return _coded(column, spelling, sorted(set(spelling.values()) - {""})) < 0
+    return _classless(column, _read_labels(sheet, column, classes)[1])
 
 
 def _read_labels(
-    where: str, sheet: Sheet, column: Column, named: Sequence[str]
-) -> tuple[dict[str, str], list[Note]]:
-    """The class of each cell and of each `named` class, and warnings."""
-    counts = labels.counts_of(column)
-    missing = set(column.distinct(column.gaps).to_pylist())
-    spelling = labels.spellings(where, counts, named, missing)
+    sheet: Sheet, column: Column, classes: Any
+) -> tuple[list[str], dict[str, str], list[Note]]:
+    """The classes that were named; the class of each of them and of each cell; and warnings."""
+    where, counts = sheet.heading(column), _counts(column)
+    named = several(classes, counts) + sheet.declared.get(column.name, [])
+    spelling = labels.spellings(where, counts, named, set(column.values(column.gaps)))
     settled = set(map(fold, [*named, *sheet.reading.missing]))
     labels.check_marks(where, spelling, settled, blanks="" in counts)
-    return spelling, labels.respelled({cell: spelling[cell] for cell in counts}, settled)
+    return named, spelling, labels.respelled({cell: spelling[cell] for cell in counts}, settled)
 
 
 def _check_places(
@@ -213,11 +189,11 @@ def _read_predictions(
     """The class of each cell on the rows where one is `needed`, and warnings."""
     name, part = quoted(column.name), column.take(needed)
     found = labels.matched(part.cells.categories.tolist(), classes)
-    found |= dict.fromkeys(set(part.distinct(part.gaps).to_pylist()) - classes, "")
+    found |= dict.fromkeys(set(part.values(part.gaps)) - classes, "")
     counts, notes = _class_counts(part, found), []
     if blanks := len(part) - counts.total():
         if not audit or not counts:
-            i = (needed & (_coded(column, found, list(counts)) < 0)).argmax()
+            i = (needed & _classless(column, found)).argmax()
             row = "a row" if audit else "a working row"
             raise InputError(f"{sheet.place(int(i))}: {row} has no prediction in {name}")
         text = f"The column {name} has {counted(blanks, 'blank prediction')}, counted as wrong."
@@ -226,18 +202,26 @@ def _read_predictions(
         notes.append(Note("Matched predictions to classes.", labels.renamed(changed, found), True))
     if new := sorted(counts.keys() - classes):
         if 2 * sum(map(counts.__getitem__, new)) > len(part):  # Perhaps scores, not classes.
-            labels.check_classes(f"{sheet.name}, column {name}", counts, classes)
+            labels.check_classes(sheet.heading(column), counts, classes)
         text = f"The column {name} predicts classes that no labelled row has."
         notes += [Note(text, f"They are {listed(new)}.", True)] if classes else []
     return found, notes
 
 
+def _counts(column: Column) -> dict[str, int]:
+    return column.cells.value_counts().to_dict()
+
+
 def _class_counts(column: Column, classes: Mapping[str, str]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for cell, count in labels.counts_of(column).items():
+    for cell, count in _counts(column).items():
         counts[classes[cell]] += count
     del counts[""]
     return counts
+
+
+def _classless(column: Column, meaning: Mapping[str, str]) -> np.ndarray:
+    return column.cells.isin([cell for cell, name in meaning.items() if not name])
 
 
 def _coded(column: Column, meaning: Mapping[str, str], classes: Sequence[str]) -> np.ndarray:

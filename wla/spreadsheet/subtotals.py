@@ -24,7 +24,7 @@ def find_subtotals(
 
     A row that does both is refused, unless the footer was given.
     """
-    named = dict(_named(label, working, [each for each in inputs + ignored if not each.plain]))
+    named = dict(_named(label, working, inputs + ignored))
     parts = np.flatnonzero(~sheet.second), np.flatnonzero(sheet.second)
     sums = [i for part in parts if len(part) for i in part[_adds_up(inputs, part)].tolist()]
     if sheet.reading.footer is None and (both := [i for i in sums if i in named]):
@@ -33,24 +33,20 @@ def find_subtotals(
             f"the rows above it; delete every subtotal, or give {option('footer', 0)} if it is data"
         )
     suspects = sorted({*named, *(i for i in sums if working[i])})
-    return warn_of_rows(
-        "Kept as data: {}. Delete any that is a subtotal.",
-        {sheet.numbers[i]: named.get(i, "") for i in suspects if not sheet.doubted[i]},
-    )
+    cells = {sheet.numbers[i]: named.get(i, "") for i in suspects}
+    return warn_of_rows("Kept as data: {}. Delete any that is a total or a subtotal.", cells)
 
 
-def _named(label: Column, working: np.ndarray, texts: list[Column]) -> Iterator[tuple[int, str]]:
+def _named(label: Column, working: np.ndarray, others: list[Column]) -> Iterator[tuple[int, str]]:
     """Each row with a heading such as `North Total`, unless labelled rows show it to be a value."""
-    for column in [*texts, label]:
-        found = pc.binary_length(column.text).to_numpy() <= _LONGEST
-        found[found] = matching(
-            column.text.filter(found), _SUBTOTAL if column is label else _HEADING
-        )
-        values = set() if column is label else set(column.distinct(found & ~working).to_pylist())
-        cells = zip(
-            np.flatnonzero(found).tolist(), column.text.filter(found).to_pylist(), strict=True
-        )
-        yield from ((i, cell) for i, cell in cells if cell not in values)
+    for column in [*others, label]:
+        if (found := column.worded).any():
+            found &= pc.binary_length(column.text).to_numpy() <= _LONGEST
+            pattern = _SUBTOTAL if column is label else _HEADING
+            found[found] = matching(column.text.filter(found), pattern)
+            values = set() if column is label else set(column.values(found & ~working))
+            cells = {i: column.text[i].as_py() for i in np.flatnonzero(found).tolist()}
+            yield from ((i, cell) for i, cell in cells.items() if cell not in values)
 
 
 def _adds_up(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:

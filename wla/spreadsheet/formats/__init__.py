@@ -1,4 +1,4 @@
-"""Read a file of any format, or a data frame, into a `RawSheet`."""
+"""Read a file of any format, or a data frame, into a `Sheet`."""
 
 import os
 import re
@@ -11,17 +11,19 @@ from typing import Any
 import chardet
 
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import fold_name
+from wla.spreadsheet.cells import as_cell, fold_name
 from wla.spreadsheet.formats import frame, workbook
 from wla.spreadsheet.formats.arff import read_arff
+from wla.spreadsheet.formats.decimals import with_reading
 from wla.spreadsheet.formats.delimited import read_delimited
 from wla.spreadsheet.formats.footer import without_footer
 from wla.spreadsheet.formats.grid import find_sheet
 from wla.spreadsheet.formats.header import check_header
-from wla.spreadsheet.formats.raw import RawSheet
-from wla.spreadsheet.formats.source import Source, read_bytes
+from wla.spreadsheet.formats.joining import joined
+from wla.spreadsheet.formats.source import FRAMES, WORKBOOKS, read_bytes, unread
 from wla.spreadsheet.notes import Note
-from wla.spreadsheet.reading import Reading
+from wla.spreadsheet.reading import AS_USUAL, Name, Reading
+from wla.spreadsheet.sheet import Sheet, Source
 
 _UNICODE = ["utf-8", "utf-8-sig", *(f"utf-{n}{e}" for n in (16, 32) for e in ("", "-le", "-be"))]
 # The code pages of Windows. A few Western accents would often pass for cp1250, big5 or mac_roman.
@@ -29,32 +31,31 @@ _ENCODINGS = [*_UNICODE, *(f"cp{page}" for page in (*range(1251, 1257), 932, 949
 _ARFF = re.compile(r"(\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
 _JSON = re.compile(r'(\s*(//|```).*\n)*\s*(\{\s*["}]|\[\s*[{\[\]])')
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
-_UNREAD = {  # By their first bytes.
-    "a PDF file": (b"%PDF-",),
-    "an image": (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"),
-    "an SQLite database": (b"SQLite format",),
-    "an HDF5 file": (b"\x89HDF",),
-    "a MATLAB file": (b"MATLAB 5.0",),
-    "a NumPy file": (b"\x93NUMPY",),
-    "a Python pickle": (b"\x80\x04\x95", b"\x80\x05\x95"),
-    "an R data file": (b"X\n\x00\x00", b"RDX2\n", b"RDX3\n"),
-    "an SPSS file": (b"$FL2", b"$FL3"),
-    "a SAS file": (bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD**"),
-    "a bzip2 archive": (b"BZh9",),
-    "an xz archive": (b"\xfd7zXZ",),
-    "a Zstandard archive": (b"\x28\xb5\x2f\xfd",),
-    "a 7-Zip archive": (b"7z\xbc\xaf",),
-}
-_BINARY = (*workbook.STARTS, *frame.STARTS, *sum(_UNREAD.values(), ()))
 
 
-def read_raw(
-    table: Any, names: Sequence[str], reading: Reading, second: bool = False, blanks: bool = False
-) -> RawSheet:
-    """The header is the row that holds the `names`, of which the first is the label's.
+def read_sheet(
+    source: Any,
+    wanted: Sequence[Name | None],
+    reading: Reading = AS_USUAL,
+    working: Any = None,
+    *,
+    every_row: bool = False,
+) -> Sheet:
+    """The table in a file or a data frame, with the rows of a `working` one below it.
 
-    A `second` table is one of working rows. Rows of blank cells are kept only if we want `blanks`.
+    A file's header is the row that holds the `wanted` names, of which the first is the label's.
+    With `every_row`, rows of blank cells are kept.
     """
+    names = [as_cell(name) for name in wanted]
+    sheet = _read(source, names, reading, second=False, blanks=every_row)
+    if working is not None or reading.working_sheet is not None:
+        table = source if working is None else working
+        other = _read(table, sheet.names, reading, second=True, blanks=False)
+        sheet = joined(sheet, other, None if reading.header else names[0])
+    return with_reading(sheet, reading)
+
+
+def _read(table: Any, names: list[str], reading: Reading, second: bool, blanks: bool) -> Sheet:
     trim = partial(without_footer, footer=reading.footer, second=second)
     sheet = reading.working_sheet if second else reading.sheet
     choice = option("working_sheet" if second else "sheet")
@@ -62,13 +63,13 @@ def read_raw(
     wanted = {fold_name(name) for name in names if reading.header and name and not name.isdecimal()}
     is_file = isinstance(table, str | os.PathLike)
     name = "the working data frame" if second else "the data frame"
-    source, data = read_bytes(table, _BINARY) if is_file else (Source(name, "", False), b"")
+    source, data = read_bytes(table) if is_file else (Source(name, "", False), b"")
 
-    if data.startswith(workbook.STARTS):
+    if data.startswith(WORKBOOKS):
         grid = workbook.read_workbook(source, data, wanted, sheet, choice)
     elif sheet is not None:
         raise InputError(f"{choice} is for workbooks, and {source.name} is not one")
-    elif not is_file or data.startswith(frame.STARTS):
+    elif not is_file or data.startswith(FRAMES):
         native = frame.load(source, data) if is_file else table
         return trim(frame.read_frame(source, native, reading.header, blanks))
     else:
@@ -79,7 +80,7 @@ def read_raw(
             found = replace(read(source, text), notes=notes)
             return trim(found) if reading.footer and not second else found
         if _MARKUP.match(text):
-            raise InputError(_unread(source, "HTML or XML"))
+            raise unread(source.name, "HTML or XML")
         grid = replace(read_delimited(source, text, wanted), notes=notes)
         del text
     found = find_sheet(grid, wanted, reading.header, trim, blanks)
@@ -88,16 +89,9 @@ def read_raw(
     return found
 
 
-def _unread(source: Source, kind: str) -> str:
-    return f"{source.name} is {kind}, which is not read; save the table as CSV, xlsx or Parquet"
-
-
 def _decode(source: Source, data: bytes, given: str | None) -> tuple[Source, str, list[Note]]:
     """The text, with accents composed and every line ending in a line feed alone."""
     name, flag = source.name, option("encoding")
-    for kind, starts in _UNREAD.items():
-        if data.startswith(starts):
-            raise InputError(_unread(source, kind))
     guess: Any = {"encoding": given}
     if given is None:
         guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)

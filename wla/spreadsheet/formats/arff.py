@@ -3,47 +3,44 @@
 SciPy's reader and liac-arff each refuse valid ones. Values are quoted much as in a shell.
 """
 
+import math
 import re
 import shlex
-
-import numpy as np
 
 from wla.errors import InputError
 from wla.progress import shown
 from wla.spreadsheet.content import content_of
-from wla.spreadsheet.formats.raw import RawSheet
-from wla.spreadsheet.formats.source import Source, check_size
+from wla.spreadsheet.formats.source import check_size
 from wla.spreadsheet.notes import quoted
+from wla.spreadsheet.sheet import Sheet, Source
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('.*?(?<!\\)'|".*?"|[^\s{]+)\s*(\{(.*)\}|\w+)""", re.I)
 
 
-def read_arff(source: Source, text: str) -> RawSheet:
+def read_arff(source: Source, text: str) -> Sheet:
     """Rows are numbered by their line in the file."""
     stripped = (line.strip() for line in text.split("\n"))
     lines = {n: line for n, line in enumerate(stripped, 1) if line and line[0] != "%"}
-    start = next((n for n, line in lines.items() if line.lower().startswith("@data")), np.inf)
+    start = next((n for n, line in lines.items() if line.lower().startswith("@data")), math.inf)
     if not (numbers := [n for n in lines if n > start]):
         raise InputError(f"{source.name} has no rows below @data")
-    attributes: list[tuple[str, list[str]]] = []
-    rows = []
+    declarations = [n for n in lines if n < start][1:]
+    check_size(source.name, len(numbers), len(declarations))
+    attributes, rows = [], []
     try:
-        for number in [n for n in lines if n < start][1:]:
+        for number in declarations:
             attributes.append(_attribute(lines[number]))
-        check_size(source.name, len(numbers), len(attributes))
         allowed = [{*values, "?"} if values else None for _, values in attributes]
         for number in shown(numbers, "Reading rows", len(numbers)):
             rows.append(_row(lines[number], attributes))
             for value, values in zip(rows[-1], allowed, strict=True):
                 if values and value not in values:
                     raise ValueError(f"{quoted(value)} is not among its attribute's values")
-    except InputError:
-        raise
     except (ValueError, IndexError) as error:
         raise InputError(f"{source.name}, line {number} is not valid ARFF: {error}") from None
     columns = [[None if cell == "?" else cell for cell in each] for each in zip(*rows, strict=True)]
     names, contents = [name for name, _ in attributes], list(map(content_of, columns))
-    return RawSheet(source, names, contents, np.array(numbers), declared=dict(attributes))
+    return Sheet.of(source, names, contents, numbers, declared=dict(attributes))
 
 
 def _attribute(line: str) -> tuple[str, list[str]]:

@@ -19,9 +19,9 @@ from wla.spreadsheet.formats.source import (
     MOST_LINE,
     SEPARATORS,
     TOP,
-    Source,
     check_size,
 )
+from wla.spreadsheet.sheet import Source
 
 _SAMPLE = 6_000  # Characters.
 _BATCH = 1_000_000
@@ -45,7 +45,10 @@ def read_delimited(source: Source, text: str, wanted: Set[str]) -> Grid:
 
 
 def _separator(text: str, wanted: Set[str]) -> str:
-    """The one that sets a `wanted` name apart. Where that leaves a choice, CleverCSV makes it."""
+    """The one that sets a `wanted` name apart. Where that leaves a choice, CleverCSV makes it.
+
+    By itself, CleverCSV would split a tab-separated `Lee, Ann` at the comma.
+    """
     lines = [line for line in text[:MOST_LINE].split("\n", TOP)[:TOP] if line]
 
     def frees_a_name(mark: str) -> bool:

@@ -6,7 +6,6 @@ data, and the user is asked about one that might be either.
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, Literal
@@ -16,9 +15,9 @@ import numpy as np
 from wla.errors import InputError, option
 from wla.spreadsheet.cells import fold, is_gap_among_numbers
 from wla.spreadsheet.content import as_text, filled, texts
-from wla.spreadsheet.formats.raw import RawSheet
 from wla.spreadsheet.notes import counted, quoted, warn_of_rows
-from wla.spreadsheet.numbers import all_numbers, choose, quantity, read_numbers
+from wla.spreadsheet.numbers import all_numbers, choose, quantity
+from wla.spreadsheet.sheet import Sheet
 
 FOOT = 20  # Only this many last rows are looked at.
 COINCIDENCE = 1e-3  # A row of means is skipped if data would match them less often than this.
@@ -28,52 +27,47 @@ SUMMARY_WORD = (
 _SUMMARY = re.compile(SUMMARY_WORD + r"( ?\(.*\))?(?P<colon> ?:)?(?P<more>.*)")
 _REMARK = re.compile(r"[#*] |(source|notes?)\s*:|\(?\d+ rows")
 
-Verdict = Literal["data", "lookalike", "doubt", "footer"]  # A lookalike is kept, with a warning.
+Verdict = Literal["data", "doubt", "footer"]
 
 
-def without_footer(sheet: RawSheet, footer: int | None, second: bool = False) -> RawSheet:
+def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sheet:
     """`sheet` without its last `footer` rows: by default, without those that are plainly no data.
 
     A count above 0 is about the first table, not a `second` one of working rows.
     """
     footer = None if second and footer else footer
-    name, size = sheet.source.name, len(sheet.numbers)
+    name, size = sheet.name, len(sheet.numbers)
     if footer is not None and footer >= size:
         raise InputError(f"{option('footer', footer)} leaves none of {name}'s {size} rows")
     foot = _Foot(sheet, kept=np.arange(size) < size - (footer or 0))
-    judged = range(max(1, size - FOOT), size) if footer is None else ()
-    verdicts = {i: foot.judge(i) for i in judged}
-
-    def rows(positions: list[int]) -> dict[int, str]:
-        return {sheet.numbers[i]: foot.first_cell(i) for i in positions}
-
-    # Data below a row shows that the table had not ended there.
-    end = max((i for i in verdicts if verdicts[i] in ("data", "lookalike")), default=0)
-    if doubts := [i for i in verdicts if verdicts[i] == "doubt" and i > end]:
-        count = sum(i > end for i in verdicts)
+    doubts: list[int] = []
+    end = 0
+    for i in range(max(1, size - FOOT), size) if footer is None else ():
+        verdict = foot.judge(i)
+        if verdict == "data":  # Data below a row shows that the table had not ended there.
+            end, doubts = i, []
+        elif verdict == "doubt":
+            doubts.append(i)
+    if doubts:
+        count = size - max(end + 1, size - FOOT)
         skip = f" or skip the last {counted(count, 'row')} with {option('footer', count)}"
         raise InputError(
             f"{name}, row {sheet.numbers[doubts[0]]} ({quoted(foot.first_cell(doubts[0]))}) may be "
             "data, or a total or remark; if it is "
             f"data give {option('footer', 0)}, and otherwise delete it{'' if second else skip}"
         )
-    alike = [i for i in verdicts if verdicts[i] in ("lookalike", "doubt")]
-    skipped = np.flatnonzero(~foot.kept).tolist()
-    notes = warn_of_rows("Kept as data: {}. Delete any that is a total or a remark.", rows(alike))
-    notes += warn_of_rows("Skipped as totals or remarks: {}.", rows(skipped))
-    doubted = [int(foot.kept[:i].sum()) for i in alike]
-    return replace(sheet.only(foot.kept, notes), doubted=doubted)
+    skipped = {sheet.numbers[i]: foot.first_cell(i) for i in np.flatnonzero(~foot.kept).tolist()}
+    return sheet.only(foot.kept, warn_of_rows("Skipped as totals or remarks: {}.", skipped))
 
 
 class _Foot:
     """Judges the last rows, from the top down, each against the kept rows above it."""
 
-    def __init__(self, sheet: RawSheet, kept: np.ndarray) -> None:
+    def __init__(self, sheet: Sheet, kept: np.ndarray) -> None:
         self.sheet, self.kept = sheet, kept
         self.start = min(max(0, len(kept) - FOOT), int(kept.sum()))
-        self._last = [texts(content[self.start :]) for content in sheet.contents]
+        self._last = [texts(column.content[self.start :]) for column in sheet.columns]
         self._earlier: dict[int, set[str]] = {}
-        self._numbers: dict[int, np.ndarray] = {}
 
     def row(self, i: int) -> list[tuple[int, str]]:
         """The column and text of each cell that is not blank."""
@@ -89,12 +83,9 @@ class _Foot:
         self.above = self.kept & (np.arange(len(self.kept)) < i)
         steps = np.diff(self.sheet.numbers[: i + 1])
         self.set_off = bool(steps[-1] > (steps[:-1].min() if i > 1 else 1))  # By a blank row.
+        self.in_footer = not self.kept[i - 1]
         lone = len(row) == 1 and quantity(row[0][1]) is None
         verdict = self._remark(*row[0]) if lone else self._summary(i, row)
-        if not self.kept[i - 1] and verdict in ("lookalike", "doubt"):
-            word = _SUMMARY.fullmatch(fold(row[0][1]))
-            continues = not word["more"] if word else " " in row[0][1]
-            verdict = "footer" if verdict == "doubt" and continues else "doubt"
         self.kept[i] = verdict != "footer"
         return verdict
 
@@ -112,12 +103,13 @@ class _Foot:
             return "footer"
         cells = self._filled[:, self.above]
         width, always = cells.any(axis=1).sum(), np.delete(cells, j, axis=0).all(axis=1).any()
-        if width <= 2 or (not always and cells.sum(axis=0).min() <= 2):  # Data is as bare.
-            return "doubt" if marked or self.set_off else "data"
+        bare = width <= 2 or (not always and cells.sum(axis=0).min() <= 2)  # Data is as bare.
         marked_alone = marked and not any(_REMARK.match(fold(cell)) for cell in others)
-        if marked_alone or (prose and self.set_off):
+        if not bare and (marked_alone or (prose and self.set_off)):
             return "footer"
-        return "doubt" if marked or prose or self.set_off else "data"
+        if marked or self.set_off or (prose and not bare):
+            return "footer" if self.in_footer and words > 1 else "doubt"
+        return "data"
 
     def _summary(self, i: int, row: list[tuple[int, str]]) -> Verdict:
         """A row of numbers, perhaps after a word, is a summary if the rows above give them."""
@@ -132,7 +124,8 @@ class _Foot:
                 continue
             if quantity(cell) is None:
                 return "data"
-            found = [_Match(cell, each[i], each[self.above]) for each in self._readings(j)]
+            readings = (choose(self.sheet.columns[j].both, mark) for mark in ("point", "comma"))
+            found = [_Match(cell, each[i], each[self.above]) for each in readings]
             if not (word or any(match.is_sum for match in found)):
                 return "data"
             best = max(found, key=lambda match: (match.is_sum, match.is_statistic))
@@ -153,24 +146,19 @@ class _Foot:
             return "footer"
         # One blank may be the label.
         sparse = np.sum(self._filled[:, self.above].all(axis=1) & ~self._filled[:, i]) > 1
-        odd = computed or towering or sparse or self.set_off or word["colon"] or all_numbers(others)
-        return "doubt" if odd else "lookalike"
+        if computed or towering or sparse or self.set_off or word["colon"] or all_numbers(others):
+            return "footer" if self.in_footer else "doubt"
+        return "doubt" if self.in_footer else "data"
 
     @cached_property
     def _filled(self) -> np.ndarray:
-        return np.array([filled(cells) for cells in self.sheet.contents])
+        return np.array([filled(column.content) for column in self.sheet.columns])
 
     def _texts(self, j: int) -> set[str]:
         if j not in self._earlier:
-            self._earlier[j] = set(as_text(self.sheet.contents[j][: self.start]).to_pylist())
+            self._earlier[j] = set(as_text(self.sheet.columns[j].content[: self.start]).to_pylist())
         later = compress(self._last[j], self.above[self.start :])
         return self._earlier[j].union(later) - {""}
-
-    def _readings(self, j: int) -> np.ndarray:
-        if j not in self._numbers:
-            both, _ = read_numbers(self.sheet.contents[j])
-            self._numbers[j] = np.array([choose(both, "point"), choose(both, "comma")])
-        return self._numbers[j]
 
 
 class _Match:

@@ -14,33 +14,26 @@ from pyarrow import feather, parquet
 
 from wla.errors import InputError
 from wla.progress import shown
-from wla.spreadsheet.cells import as_cell, visible
+from wla.spreadsheet.cells import as_cell
 from wla.spreadsheet.content import Content, content_of, filled, is_nested, is_text
-from wla.spreadsheet.formats.raw import RawSheet
-from wla.spreadsheet.formats.source import Source, check_size
+from wla.spreadsheet.formats.source import FEATHER, STATA, check_size, if_damaged
 from wla.spreadsheet.notes import warn_of_rows
-
-STARTS = _PARQUET, _FEATHER, _STATA = b"PAR1", b"ARROW1", b"<stata_dta>"
+from wla.spreadsheet.sheet import Sheet, Source
 
 
 def load(source: Source, data: bytes) -> Any:
-    """The data frame in a file that begins with one of the `STARTS`."""
-    try:
-        if data.startswith(_STATA):
+    """The data frame in a Stata, Feather or Parquet file."""
+    with if_damaged(f"{source.name} is damaged or cut off"):
+        if data.startswith(STATA):
             return pd.read_stata(io.BytesIO(data))
-        if data.startswith(_FEATHER):
+        if data.startswith(FEATHER):
             return feather.read_table(pa.BufferReader(data))
         file = parquet.ParquetFile(pa.BufferReader(data))
         check_size(source.name, file.metadata.num_rows, len(file.schema_arrow))
         return file.read()
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # Each layer of each library has its own class.
-        cause = " ".join(str(error).split())
-        raise InputError(f"{source.name} is damaged or cut off ({cause})") from error
 
 
-def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> RawSheet:
+def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> Sheet:
     """Rows are numbered as in the file that saving the frame would give. Its index is no column."""
     try:
         native = pa.table(native) if isinstance(native, pa.RecordBatch) else native
@@ -54,7 +47,7 @@ def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> RawSh
         raise InputError(f"{source.name}: {' '.join(str(error).split())}") from None
     check_size(source.name, *frame.shape)
     contents = list(map(_content, frame.iter_columns()))
-    names = [visible(as_cell(name if header else j)) for j, name in enumerate(frame.columns, 1)]
+    names = [as_cell(name if header else j) for j, name in enumerate(frame.columns, 1)]
     used = np.any([filled(content) for content in contents], axis=0) | blanks
     if not contents or not used.any():
         raise InputError(f"{source.name} is empty")
@@ -62,7 +55,7 @@ def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> RawSh
     numbers = np.arange(len(frame)) + 1 + header
     blank = dict.fromkeys(numbers[~used].tolist(), "")
     notes = warn_of_rows(f"Left out of {source.name}, as wholly blank: {{}}.", blank)
-    return RawSheet(source, names, contents, numbers).only(used, notes)
+    return Sheet.of(source, names, contents, numbers).only(used, notes)
 
 
 def _content(series: nw.Series) -> Content:
@@ -87,7 +80,7 @@ def _checksum(names: list[str], contents: list[Content]) -> str:
     return digest.hexdigest()
 
 
-def read_json_lines(source: Source, text: str) -> RawSheet:
+def read_json_lines(source: Source, text: str) -> Sheet:
     """One object a line. Rows are numbered by their line, and a key that one lacks is a blank."""
     lines = {n: line for n, line in enumerate(text.split("\n"), 1) if line.strip()}
     records = []
@@ -111,4 +104,4 @@ def read_json_lines(source: Source, text: str) -> RawSheet:
     if not keys:
         raise InputError(f"{source.name} is empty")
     contents = [content_of([record.get(key) for record in records]) for key in keys]
-    return RawSheet(source, list(map(visible, keys)), contents, np.array(list(lines)))
+    return Sheet.of(source, list(keys), contents, list(lines))

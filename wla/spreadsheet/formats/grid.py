@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wla.errors import InputError, option
-from wla.spreadsheet.cells import as_cell, visible
+from wla.spreadsheet.cells import as_cell
 from wla.spreadsheet.content import Content, as_text, content_of, filled, matching, repeated
 from wla.spreadsheet.formats.header import descriptions, header_position, looks_like_data
-from wla.spreadsheet.formats.raw import RawSheet
-from wla.spreadsheet.formats.source import TOP, Source, check_size
+from wla.spreadsheet.formats.source import TOP, check_size
 from wla.spreadsheet.notes import Note, counted, warn_of_rows
+from wla.spreadsheet.sheet import Sheet, Source
 
 _LOOKED_AT = 500_000  # Cells, in the search for the header of a very wide table.
 
@@ -68,8 +68,8 @@ class Grid:
 
 
 def find_sheet(
-    grid: Grid, wanted: Set[str], header: bool, trim: Callable[[RawSheet], RawSheet], blanks: bool
-) -> RawSheet:
+    grid: Grid, wanted: Set[str], header: bool, trim: Callable[[Sheet], Sheet], blanks: bool
+) -> Sheet:
     """The table in `grid`. Without a `header`, the columns are named 1, 2, 3 and so on.
 
     `trim` removes the footer, whose rows may be of any length. `blanks` keeps rows such as `,,,`.
@@ -92,9 +92,10 @@ def find_sheet(
     if header and _has_row_names(grid, names, data):
         names = ["", *names]
     width = max(len(names), grid.lengths[data].max())
-    padded = [*map(visible, names), *[""] * (width - len(names))]
+    padded = names + [""] * (width - len(names))
     contents = [grid.column(j, data) for j in range(width)]
-    sheet = trim(RawSheet(grid.source, padded, contents, data + 1, grid.separator, notes=notes))
+    sheet = Sheet.of(grid.source, padded, contents, data + 1, notes=notes, separator=grid.separator)
+    sheet = trim(sheet)
     if grid.separator is not None:
         _check_even(sheet, grid.lengths[sheet.numbers - 1], names, head + 1)
     return sheet
@@ -112,12 +113,23 @@ def _below_header(grid: Grid, wanted: Set[str]) -> tuple[int, list[str], np.ndar
             )
     below = grid.used[top + 1 :]
     below = below[descriptions([f"{name}, row {i + 1}" for i in below[:TOP]], sample) :]
-    j = next(j for j, cell in enumerate(names) if cell) if any(names) else 0
-    alike = below[np.asarray(pc.equal(as_text(grid.column(j, below)), names[j]))]
-    data = np.setdiff1d(below, [i for i in alike if grid.row(i) == names], assume_unique=True)
+    data = _without_repeats(grid, names, below)
     if not len(data):
         raise InputError(f"{name} has no rows below its header (row {head + 1})")
     return head, names, data
+
+
+def _without_repeats(grid: Grid, names: list[str], rows: np.ndarray) -> np.ndarray:
+    """The `rows` that do not repeat the header. Under one such as `0,1,2`, a row of data may."""
+
+    def holds(j: int, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(pc.equal(as_text(grid.column(j, rows)), names[j]))
+
+    alike = rows[holds(names.index(max(names, key=bool)), rows)]
+    others = np.setdiff1d(rows, [i for i in alike if grid.row(i) == names], assume_unique=True)
+    if len(others) < len(rows) and all(holds(j, others).any() for j in range(len(names))):
+        return rows
+    return others
 
 
 def _has_row_names(grid: Grid, names: list[str], data: np.ndarray) -> bool:
@@ -130,13 +142,13 @@ def _has_row_names(grid: Grid, names: list[str], data: np.ndarray) -> bool:
     return bool(as_r_writes and len(pc.unique(first)) == len(first) and last.any())
 
 
-def _check_even(sheet: RawSheet, lengths: np.ndarray, names: list[str], header: int) -> None:
+def _check_even(sheet: Sheet, lengths: np.ndarray, names: list[str], header: int) -> None:
     """In a row of another length, cells may stand under the wrong names."""
     named = max((j + 1 for j, name in enumerate(names) if name), default=0)
     wrong = ~np.isin(lengths, [named, len(names), max(int(np.bincount(lengths).argmax()), named)])
     # Cells under no name are a column if all rows have them. In one row they are a spill.
-    for content in sheet.contents[len(names) if (lengths == len(names)).all() else named :]:
-        wrong |= filled(content)
+    for column in sheet.columns[len(names) if (lengths == len(names)).all() else named :]:
+        wrong |= filled(column.content)
     if not wrong.any():
         return
     i = wrong.argmax()
@@ -147,6 +159,5 @@ def _check_even(sheet: RawSheet, lengths: np.ndarray, names: list[str], header: 
     if not header:
         others = f"most rows have {named}, and {option('header', False)} skips no title"
     raise InputError(
-        f"{sheet.source.name}, row {sheet.numbers[i]}: {counted(lengths[i], 'cell')}, but "
-        f"{others}; {fix}"
+        f"{sheet.name}, row {sheet.numbers[i]}: {counted(lengths[i], 'cell')}, but {others}; {fix}"
     )

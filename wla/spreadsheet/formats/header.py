@@ -5,10 +5,11 @@ from collections.abc import Set
 
 from wla.errors import InputError, option
 from wla.spreadsheet.cells import fold, fold_name, is_gap_among_numbers
-from wla.spreadsheet.content import filled, texts
-from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.column import Column
+from wla.spreadsheet.content import texts
 from wla.spreadsheet.notes import listed, quoted
 from wla.spreadsheet.numbers import all_numbers, quantity
+from wla.spreadsheet.sheet import Sheet
 
 _UNIT = re.compile(
     r"(in )?(.*[%‰°$€£¥₹^].*|(?!n/).+/.+|[kmμncdh]?(m[23]?|g|l|s|mol|pa|hz|[vwj]|cal|bar)"
@@ -101,33 +102,32 @@ def _column(rows: list[list[str]], j: int) -> set[str]:
     return {fold(cells[j]) for cells in rows if j < len(cells)}
 
 
-def check_header(sheet: RawSheet, label: str) -> None:
+def check_header(sheet: Sheet, label: str) -> None:
     """Refuse names that read like one more row. `label` is a column's name or number."""
     names = [name for name in sheet.names if name]
     if _is_missing(sheet, label) and not _are_numbered(names):
         raise InputError(
-            f"{sheet.source.name}: the header row seems to be missing, since {listed(names, 4)} "
+            f"{sheet.name}: the header row seems to be missing, since {listed(names, 4)} "
             f"looks like data; add one, or give {option('header', False)} and a column's number as "
             f"{option('label')}"
         )
 
 
-def _is_missing(sheet: RawSheet, label: str) -> bool:
-    def is_a_cell(j: int) -> bool:
-        name = fold(sheet.names[j])
-        return is_gap_among_numbers(name) or name in map(
-            fold, texts(sheet.contents[j].unique()[:1000])
-        )
+def _is_missing(sheet: Sheet, label: str) -> bool:
+    def is_a_cell(column: Column) -> bool:
+        name, cells = fold(column.name), texts(column.content.unique()[:1000])
+        return is_gap_among_numbers(name) or name in map(fold, cells)
 
-    used = [j for j, name in enumerate(sheet.names) if name or filled(sheet.contents[j]).any()]
-    named = [j for j in used if label and fold_name(sheet.names[j]) == fold_name(label)]
-    numbered = [j for j in used if str(j + 1) == label] if label else used[-1:]
+    used = sheet.in_use()
+    named = [column for column in used if label and fold_name(column.name) == fold_name(label)]
+    numbered = [each for j, each in enumerate(sheet.columns, 1) if str(j) == label and each in used]
+    numbered = numbered if label else used[-1:]
     if (target := named or numbered) and not is_a_cell(target[0]):
         return False
     fits = []
-    for j in used:
-        numeric = all_numbers(texts(sheet.contents[j][:100]))
-        fits.append(bool(numeric and quantity(sheet.names[j])) or is_a_cell(j))
+    for column in used:
+        numeric = all_numbers(texts(column.content[:100]))
+        fits.append(bool(numeric and quantity(column.name)) or is_a_cell(column))
         if numeric and not fits[-1]:  # A word above numbers is a name.
             return False
     # A class may share its column's name, so then the other columns must agree.

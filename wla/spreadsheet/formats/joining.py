@@ -1,57 +1,48 @@
-"""Put the rows of a second table, of working rows, below those of the first."""
+"""Put a table of working rows below a labelled one, matching their columns by name."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
 from wla.errors import InputError
-from wla.spreadsheet.cells import fold_name
-from wla.spreadsheet.content import Content, content_of, stacked
-from wla.spreadsheet.formats.raw import RawSheet
+from wla.spreadsheet.cells import finder
+from wla.spreadsheet.column import Column
+from wla.spreadsheet.content import content_of
 from wla.spreadsheet.notes import quoted
+from wla.spreadsheet.sheet import Sheet
 
 
-def joined(own: RawSheet, other: RawSheet, unheaded: str | None) -> tuple[RawSheet, set[int]]:
-    """One table with the named columns of both, and the positions of those that only one has.
+def joined(own: Sheet, other: Sheet, unheaded: str | None) -> Sheet:
+    """One table with the named columns of both.
 
     Tables without a header give the label's number as `unheaded`, since the `other` may lack it.
     """
-    theirs = other.names
-    if unheaded is not None and len(theirs) == len(own.names) - 1:
-        theirs = [name for name in own.names if name != (unheaded or own.names[-1])]
-    places = defaultdict(list)
-    for j, name in enumerate(theirs):
-        places[fold_name(name)].append(j)
-
-    contents, partial = [], set()
-    for j, (name, upper) in enumerate(zip(own.names, own.contents, strict=True)):
-        alike = places[fold_name(name)] if name else []
-        found = [k for k in alike if theirs[k] == name] or alike
-        if len(found) > 1:
-            raise InputError(
-                f"{other.source.name} has two columns called {quoted(name)}; rename one"
-            )
-        lower = other.contents[found[0]] if found else _blank(upper, len(other.numbers))
-        contents.append(stacked(upper, lower))
-        if name and not found:
-            partial.add(j)
-    names, ours = list(own.names), set(map(fold_name, own.names))
-    for name, lower in zip(theirs, other.contents, strict=True):
-        if name and fold_name(name) not in ours:
-            partial.add(len(names))
-            names.append(name)
-            contents.append(stacked(_blank(lower, len(own.numbers)), lower))
+    ours, theirs = own.names, other.names
+    if unheaded is not None and len(theirs) == len(ours) - 1:
+        theirs = [name for name in ours if name != (unheaded or ours[-1])]
+    in_ours, in_theirs, columns = finder(ours), finder(theirs), []
+    for upper in own.columns:
+        name = upper.name
+        if len(found := in_theirs(name) if name else []) > 1:
+            raise InputError(f"{other.name} has two columns called {quoted(name)}; rename one")
+        columns.append(upper.above(other.columns[found[0]] if found else _absent(upper, other)))
+    for name, lower in zip(theirs, other.columns, strict=True):
+        if name and not in_ours(name):
+            columns.append(_absent(lower, own).above(lower))
+    second = np.repeat([False, True], [len(own), len(other)])
     return replace(
         own,
-        names=names,
-        contents=contents,
+        sources=own.sources + other.sources,
+        columns=columns,
         numbers=np.concatenate([own.numbers, other.numbers]),
+        second=second,
+        drawn=np.zeros_like(second),
         notes=own.notes + other.notes,
-        doubted=own.doubted + [len(own.numbers) + i for i in other.doubted],
-    ), partial
+    )
 
 
-def _blank(like: Content, size: int) -> Content:
-    return content_of(pa.nulls(size, like.type))
+def _absent(column: Column, sheet: Sheet) -> Column:
+    """Blanks, in place of a `column` that the `sheet` lacks."""
+    blanks = content_of(pa.nulls(len(sheet), column.content.type))
+    return replace(Column.of(column.name, blanks), partial=bool(column.name))

@@ -5,16 +5,15 @@ import hashlib
 import io
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from wla.errors import InputError
+from wla.spreadsheet.sheet import Source
 
 MOST_BYTES = 2_000_000_000
 MOST_LINE = 16_000_000  # Bytes.
@@ -23,16 +22,28 @@ MOST_COLUMNS = 50_000
 MOST_CELLS = 200_000_000
 TOP = 100  # The header is among this many rows.
 SEPARATORS = ",;\t| "
-_GZIP = b"\x1f\x8b"
 _CHUNK = 2**18
 
-
-@dataclass(frozen=True)
-class Source:
-    name: str  # Without its folder.
-    sha256: str  # Of a file's bytes, or else of a data frame's cells.
-    is_file: bool
-    guess: str = ""  # The encoding, if it was guessed and the guess is unsure.
+# Formats go by their first bytes.
+_GZIP = b"\x1f\x8b"
+WORKBOOKS = ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+FRAMES = _PARQUET, FEATHER, STATA = b"PAR1", b"ARROW1", b"<stata_dta>"
+_UNREAD = {
+    "a PDF file": (b"%PDF-",),
+    "an image": (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"),
+    "an SQLite database": (b"SQLite format",),
+    "an HDF5 file": (b"\x89HDF",),
+    "a MATLAB file": (b"MATLAB 5.0",),
+    "a NumPy file": (b"\x93NUMPY",),
+    "a Python pickle": (b"\x80\x04\x95", b"\x80\x05\x95"),
+    "an R data file": (b"X\n\x00\x00", b"RDX2\n", b"RDX3\n"),
+    "an SPSS file": (b"$FL2", b"$FL3"),
+    "a SAS file": (bytes(12) + b"\xc2\xea\x81\x60", b"HEADER RECORD**"),
+    "a bzip2 archive": (b"BZh9",),
+    "an xz archive": (b"\xfd7zXZ",),
+    "a Zstandard archive": (b"\x28\xb5\x2f\xfd",),
+    "a 7-Zip archive": (b"7z\xbc\xaf",),
+}
 
 
 def check_limit(name: str, count: int, most: int, what: str) -> None:
@@ -48,44 +59,61 @@ def check_size(name: str, rows: int, columns: int) -> None:
     check_limit(name, rows * columns, MOST_CELLS, "cells")
 
 
-def read_bytes(path: str | os.PathLike, binary: tuple[bytes, ...]) -> tuple[Source, bytes]:
-    """The path `-` is standard input. All but the `binary` formats are measured as text."""
+def unread(name: str, kind: str) -> InputError:
+    return InputError(
+        f"{name} is {kind}, which is not read; save the table as CSV, xlsx or Parquet"
+    )
+
+
+@contextmanager
+def if_damaged(problem: str, advice: str = "") -> Iterator[None]:
+    """Refuse a file on which a library fails. Each layer of each has its own class of error."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{problem} ({' '.join(str(error).split())}){advice}") from error
+
+
+def read_bytes(path: str | os.PathLike) -> tuple[Source, bytes]:
+    """The path `-` is standard input."""
     piped = os.fspath(path) == "-"
     name = "standard input" if piped else Path(path).name
     try:
         with nullcontext(sys.stdin.buffer) if piped else Path(path).open("rb") as stream:
             if piped or not stream.seekable():
-                saved = b"".join(_measured(name, stream, binary))
+                saved = b"".join(_measured(name, stream))
             else:
                 check_limit(name, Path(path).stat().st_size, MOST_BYTES, "bytes")
-                _survey(name, stream, binary)
+                _survey(name, stream)
                 stream.seek(0)
                 saved = stream.read()
-        source = Source(name, hashlib.sha256(saved).hexdigest(), True)
-        if not saved.startswith(_GZIP):
-            return source, saved
-        with gzip.open(io.BytesIO(saved)) as unpacked:
-            _survey(name, unpacked, binary)
-        return source, gzip.decompress(saved)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{name} is damaged or cut off ({error})") from None
     except OSError as error:
         raise InputError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+    source = Source(name, hashlib.sha256(saved).hexdigest(), True)
+    if not saved.startswith(_GZIP):
+        return source, saved
+    with if_damaged(f"{name} is damaged or cut off"), gzip.open(io.BytesIO(saved)) as unpacked:
+        _survey(name, unpacked)
+        return source, gzip.decompress(saved)
 
 
-def _survey(name: str, stream: Any, binary: tuple[bytes, ...]) -> None:
+def _survey(name: str, stream: Any) -> None:
     """Check the limits in little memory, so that a refusal is quick."""
-    for _ in _measured(name, stream, binary):
+    for _ in _measured(name, stream):
         pass
 
 
-def _measured(name: str, stream: IO[bytes], binary: tuple[bytes, ...]) -> Iterator[bytes]:
+def _measured(name: str, stream: IO[bytes]) -> Iterator[bytes]:
     """The chunks of `stream`, for as long as it stays within the limits."""
     size = line = 0
     marks = np.zeros(2 + len(SEPARATORS), int)
     while chunk := stream.read(_CHUNK):
         if not size:
-            is_text = not chunk.startswith((_GZIP, *binary))
+            is_text = not chunk.startswith((_GZIP, *WORKBOOKS, *FRAMES))
+            if kinds := [kind for kind, starts in _UNREAD.items() if chunk.startswith(starts)]:
+                raise unread(name, kinds[0])
         size += len(chunk)
         check_limit(name, size, MOST_BYTES, "bytes")
         if is_text:

@@ -16,14 +16,21 @@ import python_calamine as calamine
 
 from wla.errors import InputError
 from wla.progress import shown
-from wla.spreadsheet.cells import as_cell, fold_name
+from wla.spreadsheet.cells import as_cell, finder
 from wla.spreadsheet.formats.grid import Grid
 from wla.spreadsheet.formats.header import count_names
-from wla.spreadsheet.formats.source import MOST_BYTES, TOP, Source, check_limit, check_size
+from wla.spreadsheet.formats.source import (
+    MOST_BYTES,
+    TOP,
+    ZIP,
+    check_limit,
+    check_size,
+    if_damaged,
+)
 from wla.spreadsheet.notes import Note, counted, listed, quoted
 from wla.spreadsheet.reading import Name
+from wla.spreadsheet.sheet import Source
 
-STARTS = _ZIP, _OLD = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SPANNED = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-rows-spanned"
 _WHOLE = 10_000_000  # openpyxl is too slow to hold a workbook of more bytes, unpacked.
 
@@ -35,22 +42,16 @@ def read_workbook(
 
     `choice` is the option that chooses it, for messages.
     """
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles and extensions that we do not read.
-            return _read(source, data, wanted, title, choice)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # A damaged workbook fails in the zip, XML or cell layer.
-        raise InputError(
-            f"{source.name} is a damaged or locked workbook, or an archive or document of another "
-            f"kind ({' '.join(str(error).split())}); unpack it, or save the table as xlsx or CSV"
-        ) from error
+    problem = "is a damaged or locked workbook, or an archive or document of another kind"
+    advice = "; unpack it, or save the table as xlsx or CSV"
+    # openpyxl warns of styles and extensions that we do not read.
+    with if_damaged(f"{source.name} {problem}", advice), warnings.catch_warnings(action="ignore"):
+        return _read(source, data, wanted, title, choice)
 
 
 def _read(source: Source, data: bytes, wanted: Set[str], title: Name | None, choice: str) -> Grid:
     name = source.name
-    parts = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(_ZIP) else []
+    parts = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(ZIP) else []
     unpacked = sum(part.file_size for part in parts)
     check_limit(name, unpacked, MOST_BYTES, "bytes when unpacked")
     book = calamine.load_workbook(io.BytesIO(data))
@@ -72,6 +73,7 @@ def _read(source: Source, data: bytes, wanted: Set[str], title: Name | None, cho
         notes += _hidden(name, layout, values != "") if unpacked <= _WHOLE else []
     elif any(part.filename == "content.xml" for part in parts):
         _refuse_merged(name, data)
+    values = np.frompyfunc(lambda v: v.strip() if isinstance(v, str) else v, 1, 1)(values)
     used = (values != "").any(axis=1, keepdims=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
         # A cell merged down a column stands for each of its rows.
@@ -82,9 +84,8 @@ def _read(source: Source, data: bytes, wanted: Set[str], title: Name | None, cho
 
 
 def _named(name: str, titles: list[str], title: str, choice: str) -> str:
-    for each in titles:
-        if fold_name(each) == fold_name(title):
-            return each
+    if found := finder(titles)(title):
+        return titles[found[0]]
     if title.isdecimal() and 1 <= int(title) <= len(titles):
         return titles[int(title) - 1]
     raise InputError(f"{name} has no sheet {quoted(title)}; {choice} may be {listed(titles)}")
@@ -115,10 +116,8 @@ def _open(data: bytes, title: str, **options: bool) -> Any:
 def _blank_formulas(name: str, data: bytes, layout: Any, values: np.ndarray) -> list[Note]:
     """A formula that was never calculated reads as blank, which would pass for a missing label."""
     height, width = values.shape
-    area = {  # Whole rows or columns of such formulas would lie just beyond the values.
-        "max_row": height + 1,
-        "max_col": width + 1,
-    }
+    # Whole rows or columns of such formulas would lie just beyond the values.
+    area = {"max_row": height + 1, "max_col": width + 1}
     rows = shown(layout.iter_rows(**area), "Reading rows", height)
     blank: dict[str, Any] = {}
     calculated = set()
@@ -162,12 +161,9 @@ def _hidden(name: str, layout: Any, full: np.ndarray) -> list[Note]:
         for j in np.flatnonzero(full.any(axis=0)).tolist()
         if any(span.min <= j + 1 <= span.max for span in spans)
     ]
-    return [
-        Note(
-            f"{name} has {counted(len(places), f'hidden {what}')} ({listed(places, 6, str)}), "
-            "used like any other.",
-            warning=True,
-        )
+    texts = (
+        f"{name} has {counted(len(places), f'hidden {what}')} ({listed(places, 6, str)})"
         for what, places in (("row", numbers), ("column", letters))
         if places
-    ]
+    )
+    return [Note(f"{text}, used like any other.", warning=True) for text in texts]

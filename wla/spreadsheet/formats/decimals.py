@@ -1,0 +1,57 @@
+"""Whether 1,234 is about one or about a thousand."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wla.errors import option
+from wla.spreadsheet.notes import quoted
+from wla.spreadsheet.numbers import choose
+from wla.spreadsheet.reading import Reading
+from wla.spreadsheet.sheet import Sheet
+
+
+def with_reading(sheet: Sheet, reading: Reading) -> Sheet:
+    """Give each column its decimal mark.
+
+    That is `reading.decimal`, else the one that the column shows, else the one that the other
+    columns show, else the one that goes with the separator.
+    """
+    marks = [_marks_in_use(column.both) for column in sheet.columns]
+    in_use, columns = set().union(*marks), []
+    elsewhere = in_use.pop() if len(in_use) == 1 else None if sheet.separator == ";" else "point"
+    for column, own in zip(sheet.columns, marks, strict=True):
+        both, doubt = column.both, ""
+        mark = reading.decimal or (own.pop() if len(own) == 1 else None)
+        if mark is None and (doubtful := np.abs(both[0] - both[1]) > 0).any():
+            mark, i = _settle(both, doubtful, elsewhere, sheet.separator), int(doubtful.argmax())
+            doubt = (
+                f"{sheet.place(i)}, column {quoted(column.name)}: {quoted(column.text[i].as_py())} "
+                f"may be {both[0, i]:g} or {both[1, i]:g}; give {option('decimal', 'point')} or "
+                f"{option('decimal', 'comma')}"
+            )
+        columns.append(replace(column, reading=reading, mark=mark, doubt="" if mark else doubt))
+    return replace(sheet, columns=columns, reading=reading)
+
+
+def _marks_in_use(both: np.ndarray) -> set[str]:
+    point, comma = ~np.isnan(both)
+    alone = {"point": point & ~comma, "comma": comma & ~point}
+    return {mark for mark, cells in alone.items() if cells.any()}
+
+
+def _settle(
+    both: np.ndarray, doubtful: np.ndarray, elsewhere: str | None, separator: str | None
+) -> str | None:
+    """The decimal mark of a column whose own cells do not show it, or None if it is in doubt."""
+    point, comma = np.abs(both[:, doubtful])
+    written = set(np.where(point < comma, "point", "comma").tolist())
+    sure = np.abs(choose(both, None)[~doubtful])
+    sure = sure[~np.isnan(sure)]
+    if not len(sure) and len(written) == 1:
+        return elsewhere or written.pop()  # Standardising removes the factor between the readings.
+    if elsewhere in written and (elsewhere, separator) != ("point", ",") and len(sure):
+        # 883 beside 1.260 suggests thousands, whatever the other columns say.
+        small = comma if elsewhere == "comma" else point
+        return None if np.median(sure) > 10 * np.median(small) else elsewhere
+    return elsewhere
