@@ -182,6 +182,13 @@ def test_among_other_separators_it_is_refused(separator, saved):
         read_rows(saved(unquoted(separator, {5: '"It starts', 30: 'and stops."'})), "outcome")
 
 
+def test_two_stray_quotes_join_no_rows_however_near(saved):
+    with pytest.raises(InputError, match="lines 2 to 3 would be one row"):
+        read_rows(saved('t,y\n"Five,a\nnails 5",\nzip,a\nzap,b\n'), "y")
+    letters = [["t", "y"], *([f"Dear Ann,\nthank you {i}", "ab"[i % 2]] for i in range(4))]
+    assert len(read_rows(saved(letters), "y").labels) == 4
+
+
 @pytest.mark.parametrize("separator", ",\t")
 def test_a_quoted_cell_may_be_long_and_hold_lines(separator, saved):
     notes, limit = ["a, b\nc\td", "x" * 135_000, *"ab" * 19], csv.field_size_limit()

@@ -118,6 +118,7 @@ def test_a_first_row_without_plain_numbers_is_no_row_of_units(cells, label, save
     "row",
     [
         *(["T999", word, word, "", ""] for word in ("pending", "(missing)", "n/d")),
+        *(["T999", value, "", "", ""] for value in ("120/80", "~5%", "us$5")),
         ["", "-", "", "", ""],
     ],
 )

@@ -38,7 +38,8 @@ def test_a_label_that_may_be_a_class_or_a_gap_needs_a_flag(mark, read):
 
 
 @pytest.mark.parametrize(
-    "labels", ["-1 1", "+ -", "-2 -1 0 1", "98 99 100", "None mild", "Pass pass fail", "no No yes"]
+    "labels",
+    ["-1 1", "-1 +1", "+ -", "-2 -1 0 1", "98 99 100", "None mild", "Pass pass fail", "no No yes"],
 )
 def test_labels_that_need_no_flag(labels, read):
     assert read([*labels.split(), ""]).working.sum() == 1
@@ -118,6 +119,7 @@ def test_a_typed_class_is_matched_or_refused(read):
     [
         (["TRUE", "FALSE"], ["1", "0.0"], ["TRUE", "FALSE"]),
         (["0", "1"], ["True", "False"], ["1", "0"]),
+        (["0", "1"], ["1.000000e+00", "-0.0"], ["1", "0"]),
         (["1", "2"], ["True", "2"], ["True", "2"]),
         (["elm", "oak"], ["OAK", "ash"], ["oak", "ash"]),
     ],
@@ -127,6 +129,11 @@ def test_predictions_are_matched_to_classes(labels, model, expected, read):
     assert rows.predictions.tolist() == ["", "", *expected]
     assert rows.given_classes == sorted(labels)
     assert rows.classes == sorted({*labels, *expected})
+
+
+def test_a_class_that_looks_like_a_gap_is_predicted_in_any_spelling(read):
+    rows = read(["NA", "EU", "#SPILL!"], ["na", "EU", "n/a"], audit="model", classes="NA")
+    assert (rows.labels.tolist(), rows.predictions.tolist()) == (["NA", "EU", ""],) * 2
 
 
 def test_scores_are_no_predictions(read):

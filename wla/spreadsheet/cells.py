@@ -10,9 +10,10 @@ from functools import lru_cache
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
-_WHOLE = re.compile(r"(-?\d+)[.,]00?")
+# Such as +1, 1.0 or -0. Not 1.000, which may be a thousand.
+_WHOLE = re.compile(r"(?:\+|-(?=0\b))?(-?\d+)(?:[.,](?:00?|0{4,})(?:e\+00)?)?")
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
-_ERRORS = "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"
+_ERRORS = "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?", "#spill!", "#calc!"
 NO_VALUE = frozenset(["nan", "-nan", "<na>", *_ERRORS])  # Only programs write these.
 # Not "none" or "-": either may be a class. Among numbers they are gaps all the same.
 GAPS = NO_VALUE | {"", "?", "??", "???", "na", "n.a", "n.a.", "n/a", "null"}
@@ -40,9 +41,8 @@ def as_cell(value: object) -> str:
 def fold(text: str) -> str:
     """What spellings of one value share, whatever their case, spacing or final full stop."""
     folded = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
-    if folded.endswith("0") and (whole := _WHOLE.fullmatch(folded)):
-        return whole[1]
-    return folded.removesuffix(".") or folded
+    whole = _WHOLE.fullmatch(folded)
+    return whole[1] if whole else folded.removesuffix(".") or folded
 
 
 @lru_cache(2**16)  # Each search among the columns of a wide table folds every name.

@@ -72,9 +72,8 @@ class Rows:
             notes += more
         every = sorted(given.union(predicted.values()) - {""})
         # What an audited model predicts is a class, however rare.
-        trusted = {spelling[name] for name in named}.union(
-            () if audit is None else predicted.values()
-        )
+        audited = () if audit is None else predicted.values()
+        trusted = {spelling[name] for name in named}.union(audited)
         labels.check_classes(where, _class_counts(target, spelling), trusted)
         if need_labels and len(given | trusted - {""}) == 1:
             raise InputError(_lone_class(where, spelling))
@@ -189,7 +188,7 @@ def _read_predictions(
     """The class of each cell on the rows where one is `needed`, and warnings."""
     name, part = quoted(column.name), column.take(needed)
     found = labels.matched(part.cells.categories.tolist(), classes)
-    found |= dict.fromkeys(set(part.values(part.gaps)) - classes, "")
+    found |= {cell: "" for cell in part.values(part.gaps) if found[cell] not in classes}
     counts, notes = _class_counts(part, found), []
     if blanks := len(part) - counts.total():
         if not audit or not counts:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Set
 from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -98,10 +97,12 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
         text = re.sub(rf'(?<!")" +(?=[{re.escape(separator)}\n]|$)', '"', text)
     lines = (line[0] for line in re.finditer(".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
+    enough = 12 if separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2 else 2
     number = line = width = 0
     try:
         for cells in shown(reader, "Reading rows"):
-            if reader.line_num > line + 1 and _are_rows(cells, separator, width):
+            if reader.line_num > line + 1 and _are_rows(cells, separator, width, enough):
                 raise csv.Error(f"lines {line + 1} to {reader.line_num} would be one row")
             number, line, width = number + 1, reader.line_num, len(cells) or width
             yield cells or [""]
@@ -111,10 +112,8 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _are_rows(cells: list[str], separator: str, width: int) -> bool:
+def _are_rows(cells: list[str], separator: str, width: int, enough: int) -> bool:
     """Whether the lines of one record are each a whole row, which two stray quotes have joined."""
     lines = filter(None, separator.join(cells).split("\n"))
-    counts = np.array([line.count(separator) for line in lines])
-    # A text of a few lines may have just so many commas or spaces by chance.
-    enough = 12 if separator in ", " else 2
-    return bool((counts == width - 1).all() and len(counts) > 1 and counts.sum() >= enough)
+    counts = [line.count(separator) for line in lines]
+    return set(counts) == {width - 1} and len(counts) > 1 and sum(counts) >= enough

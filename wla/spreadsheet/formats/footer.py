@@ -36,7 +36,7 @@ def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sh
     A count above 0 is about the first table, not a `second` one of working rows.
     """
     footer = None if second and footer else footer
-    name, size = sheet.name, len(sheet.numbers)
+    name, size = sheet.name, len(sheet)
     if footer is not None and footer >= size:
         raise InputError(f"{option('footer', footer)} leaves none of {name}'s {size} rows")
     foot = _Foot(sheet, kept=np.arange(size) < size - (footer or 0))

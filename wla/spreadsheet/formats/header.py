@@ -12,6 +12,7 @@ from wla.spreadsheet.numbers import all_numbers, quantity
 from wla.spreadsheet.sheet import Sheet
 
 _UNIT = re.compile(
+    r"(?![^a-z^]*\d[^a-z^]*$|.*[$€£¥₹] ?[1-9])"  # Not values such as 120/80, ~5% or US$5.
     r"(in )?(.*[%‰°$€£¥₹^].*|(?!n/).+/.+|[kmμncdh]?(m[23]?|g|l|s|mol|pa|hz|[vwj]|cal|bar)"
     r"|[hdkcf]|min|sec|hrs?|yrs?|(second|minute|hour|day|week|month|year|unit|point|count)s?"
     r"|pp[mb]|bpm|mmhg|in|ft|lbs?|oz|usd|eur|gbp|percent|deg(rees)?)|:?-{3,}:?"
