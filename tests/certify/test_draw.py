@@ -118,11 +118,12 @@ def test_the_sheet_survives_a_spreadsheet(tmp_path):
         assert (found["assumptions"] == expected["assumptions"]) == (table is not widened)
 
 
-def test_the_draw_may_be_from_a_second_file():
+def test_the_draw_may_be_from_a_second_file(tmp_path):
     old, new = TABLE[:40], TABLE[40:].drop(columns="y")
     sheet = filled(draw(new, "y", n=30), TRUTH[40:])
-    found = certify(old, "y", working=new, drawn=sheet, **QUICK).to_dict()
+    found = certify(old, "y", working=new, drawn=sheet, out=tmp_path / "all.csv", **QUICK).to_dict()
     assert found["labelled"] == 70 and sorted([*found["rows"], *sheet.row]) == [*range(2, 162)]
+    assert not pd.read_csv(tmp_path / "all.csv").duplicated(["table", "row"]).any()
 
 
 @pytest.mark.parametrize(
@@ -174,8 +175,38 @@ def test_a_row_left_blank_counts_as_a_mistake():
     )
     assert right.errors < blank.errors == mistaken.errors
     assert "5 drawn rows came back without a label" in " ".join(str(blank).split())
-    nothing = certify(table, "y", drawn=sheet.assign(y=None), ignore="model", **QUICK)
-    assert nothing.errors == 100
+    with pytest.raises(ValueError, match="has no label yet"):
+        certify(table, "y", drawn=sheet.assign(y=None))
+    lone = sheet.assign(y=sheet.y.mask(sheet.index > 0))
+    assert certify(table, "y", drawn=lone, ignore="model", **QUICK).errors == 100
+
+
+def test_the_sheets_labels_are_spelled_as_the_earlier_ones(tmp_path):
+    expected = certify(TABLE, "y", drawn=SHEET, **QUICK).errors
+    assert (
+        certify(
+            TABLE, "y", drawn=SHEET.assign(y=SHEET.y == "yes"), missing=SHEET.row[0], **QUICK
+        ).errors
+        == expected
+    )
+    typo = certify(TABLE, "y", drawn=SHEET.assign(y=SHEET.y.mask(SHEET.index < 1, "yess")), **QUICK)
+    assert "classes that no earlier label has: 'yess'" in str(typo.warnings)
+
+    path, accents = tmp_path / "sheet.csv", {"no": "müde", "yes": "wach"}
+    SHEET.replace(accents).to_csv(path, sep=";", encoding="cp1252", index=False)
+    assert certify(TABLE.replace(accents), "y", drawn=path, **QUICK).to_dict()["classes"] == [
+        "müde",
+        "wach",
+    ]
+    with pytest.raises(ValueError, match="save it as xlsx"):
+        certify(TABLE, "y", drawn=path)
+
+
+@pytest.mark.parametrize("name", ["todo.csv", "todo.xlsx"])
+def test_no_certificate_is_written_over_a_sheet(name, tmp_path):
+    draw(TABLE, "y", n=5, out=tmp_path / name)
+    with pytest.raises(ValueError, match="is a sheet of drawn rows"):
+        certify(TABLE, "y", out=tmp_path / name)
 
 
 @pytest.mark.slow
@@ -247,11 +278,12 @@ def test_a_column_added_after_the_draw_is_checked():
         ({"target": "5%", "group": "tag"}, "on groups"),
         ({"n": 5, "out": "todo.html"}, ".xlsx or .csv"),
         ({"n": 5, "ignore": "g"}, "no column 'g'"),
+        ({"n": 5, "label": "seenn"}, "did you mean 'seen'"),
     ],
 )
 def test_a_bad_draw_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
-        draw(TABLE, "y", **options)
+        draw(TABLE, **{"label": "y"} | options)
 
 
 def scored(seed, n=600, checked=200):

@@ -180,3 +180,21 @@ def test_the_model_is_the_one_that_predicted_and_can_be_pickled(options, text):
     model = pickle.loads(pickle.dumps(found.model))
     assert model.predict(table[50:].iloc[:, ::-1]).tolist() == found.predictions
     assert len(model.predict(table.assign(site="never seen"))) == 70
+
+
+def test_next_months_rows_get_the_same_model_and_no_bound_of_their_own(tmp_path):
+    table = SINGLE.assign(seen=pd.date_range("2025-01-01", periods=200).astype(str))
+    old, new, out = table[:150], table[150:], tmp_path / "new.csv"
+    alone = certify(old, "y", true_error=True, **QUICK)
+    later = certify(old, "y", true_error=True, working=new, out=out, **QUICK)
+    assert (later.true_error, later.errors) == (alone.true_error, None)
+    assert pd.read_csv(out).holdout_model.tolist() == alone.holdout_model.predict(new).tolist()
+    assert "have other dates" in later.warnings[-1] and "holdout_model" in str(later)
+    for rows, options in (new, {}), (new.assign(a=new.a + 3), {"true_error": True}):
+        with pytest.raises(ValueError, match="no random draw"):
+            certify(old, "y", working=rows, **options)
+
+
+def test_what_only_an_audited_model_says_stays_out_of_the_document():
+    table = SINGLE.assign(model=["Sorry, I cannot diagnose Ada", *["ill"] * 199])
+    assert "Ada" not in certify(table, "y", audit="model").to_html()

@@ -15,8 +15,7 @@ def check(layout: Layout) -> None:
         check_leaks(layout)
     if len(layout.roles.earlier) and not options.is_audit:
         check_not_copied(layout)
-    if not options.assume_random:
-        if not settled:
-            check_random(layout)
-        if options.true_error:
-            check_independent(layout)
+    if options.true_error and not options.assume_random:
+        check_independent(layout)
+    if not settled and not options.assume_random:
+        check_random(layout)

@@ -4,7 +4,7 @@ It is safe to pass on: apart from the `detail` of a note, which only a terminal 
 folder's name and no cell but the names of classes and slices.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -91,11 +91,10 @@ def _other_deltas(found: Findings) -> Topic:
 def _account(found: Findings) -> Iterator[Note]:
     layout, batch = found.layout, found.batch
     rows, roles, options = layout.rows, layout.roles, layout.options
-    counts = np.bincount(rows.codes[~rows.working], minlength=len(rows.classes))
-    classes = listed(
-        [f"{n:,} {quoted(c)}" for n, c in zip(counts, rows.classes, strict=True)], show=str
-    )
-    text = f"Rows: {counts.sum():,} labelled ({classes}) and {len(roles.work):,} unlabelled"
+    counts = Counter(rows.labels[~rows.working].tolist())
+    # What only a model predicted may be any text, so it is not shown.
+    classes = listed([f"{counts[name]:,} {quoted(name)}" for name in rows.given_classes], show=str)
+    text = f"Rows: {counts.total():,} labelled ({classes}) and {len(roles.work):,} unlabelled"
     if layout.group is not None:
         text += f", in {roles.labelled_units:,} and {counted(roles.units(roles.work), 'group')}"
     if layout.drawn is not None and len(roles.earlier):

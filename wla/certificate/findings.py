@@ -13,6 +13,7 @@ from wla.certificate.check import check
 from wla.certificate.future import Future, bound_future
 from wla.certificate.layout import Layout, lay_out
 from wla.certificate.options import Options
+from wla.certificate.randomness import LaterRows
 from wla.certificate.target import meet_target
 from wla.errors import InputError, option
 from wla.spreadsheet import quoted
@@ -23,7 +24,7 @@ OTHER_DELTAS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 @dataclass(frozen=True)
 class Findings:
     layout: Layout
-    batch: Batch | None  # None if there are no working rows.
+    batch: Batch | None  # None if no working rows are bounded.
     future: Future | None
     repetition: str
 
@@ -46,13 +47,20 @@ class Findings:
 def find(data: Any, options: Options) -> Findings:
     layout = lay_out(data, options)
     rows, has_work = layout.rows, bool(len(layout.roles.work))
-    if not has_work and (not options.true_error or {"review", "target"} & options.given.keys()):
+    needs_batch = not options.true_error or {"review", "target", "drawn"} & options.given.keys()
+    if needs_batch and not has_work:
         raise InputError(
             f"{rows.sheet.name} has no working rows to predict: no cell of {quoted(rows.label)} is "
             f"blank or marked as missing; add unlabelled rows, give them in {option('working')}, "
             f"or bound the error on future rows alone with {option('true_error', True)}"
         )
-    check(layout)
+    try:
+        check(layout)
+    except LaterRows:
+        # Next month's rows get the holdout model's predictions, but no bound of their own.
+        if needs_batch or options.working is None:
+            raise
+        has_work = False
     with _failure_of_classifier(options):
         bound = bound_batch if options.target is None else meet_target
         batch = bound(layout) if has_work else None

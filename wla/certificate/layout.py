@@ -64,7 +64,9 @@ class Layout:
 
     def chance_of(self, design: Design, X: Any) -> Chance:
         slices = () if self.slices is None else (self.slices.codes,)
-        return Chance.of(design, X, self.rows.codes, *slices)
+        # A draw has a fresh seed already, and mending a label should not deal the rows anew.
+        labels = self.rows.codes if self.drawn is None else np.zeros_like(self.rows.codes)
+        return Chance.of(design, X, labels, *slices)
 
     @cached_property
     def chance(self) -> Chance:
@@ -110,7 +112,8 @@ class Layout:
 
     @property
     def notes(self) -> list[Note]:
-        return [*self.rows.notes, *([] if self.options.is_audit else self.encoder.notes)]
+        drawn = [] if self.drawn is None else self.drawn.notes
+        return [*self.rows.notes, *drawn, *([] if self.options.is_audit else self.encoder.notes)]
 
 
 def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
@@ -118,9 +121,7 @@ def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
     wanted = [options.label, options.audit, options.predictions, options.group]
     sheet, drawn = read_sheet(data, wanted, options.reading, options.working), None
     if options.drawn is not None:
-        drawn = read_filled(
-            options.drawn, sheet, options.label, options.group, options.classes, options.missing
-        )
+        drawn = read_filled(options.drawn, sheet, options.label, options.group, options.classes)
         sheet = drawn.put_into(sheet, options.label)
     rows = Rows.of(
         sheet, options.label, predictions=options.predictions, audit=options.audit,

@@ -22,10 +22,10 @@ def results(found: Findings) -> pd.DataFrame:
     """What a spreadsheet gets. A draw or a target finishes a table, so then all its rows do."""
     layout, batch = found.layout, found.batch
     rows, work = layout.rows, layout.roles.work
-    if batch is None:
-        held = np.sort(found.future.held_out) if found.future else work
+    if found.future is not None and not len(work):
+        held = np.sort(found.future.held_out)
         return _frame(found, held, {"label": rows.labels[held], **_future(found, held)})
-    if layout.drawn is None and batch.target is None:
+    if batch is None or (layout.drawn is None and batch.target is None):
         return working_rows(found)
     everything = np.arange(len(rows.codes))
     predicted = np.where(np.isin(everything, work), names(found, batch.predictions), "")
@@ -33,6 +33,8 @@ def results(found: Findings) -> pd.DataFrame:
     status = np.select([~rows.working, unsure], ["labelled", "to be checked"], "predicted")
     label = np.where(status == "predicted", predicted, rows.labels)
     more = {"label": label, "prediction": predicted, "status": status}
+    if len(sources := rows.sheet.sources) > 1:  # Each numbers its own rows.
+        more["table"] = np.where(rows.sheet.second, sources[1].name, sources[0].name)
     return _frame(found, everything, more | _future(found, everything))
 
 

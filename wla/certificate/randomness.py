@@ -25,6 +25,10 @@ BEYOND_DOUBT = 40  # Random splits of even a wide table stay below this surprise
 COLUMNS_AT_ONCE, MOST_CATEGORIES = 64, 50
 
 
+class LaterRows(InputError):
+    """The unlabelled rows differ in their dates alone."""
+
+
 @dataclass(frozen=True)
 class Splits:
     """The actual split of some units, and random ones."""
@@ -86,8 +90,11 @@ def check_random(layout: Layout) -> None:
     unlike = _extreme(dict(_differences(layout, splits)))
     repeating = _extreme({c.name: _repeats(c, splits) for c in identifiers(layout)})
     neighbours = _extreme({"": _neighbours(layout, splits)})
+    dated = {
+        c.name for c, kind in zip(layout.inputs, layout.kinds, strict=True) if kind is Kind.DATES
+    }
     if unlike or repeating or neighbours:
-        raise InputError(
+        raise (InputError if repeating or neighbours or {*unlike} - dated else LaterRows)(
             f"the labelled rows are no random draw: {_cause(layout, unlike, repeating)}. If you "
             f"know that they were picked at random, give {option('assume_random', True)}"
         )

@@ -28,11 +28,11 @@ def claim_text(claim: Guarantee) -> str:
 
 
 def _rows(found: Findings, saving: str, whole: bool) -> str:
-    batch, is_audit = found.batch, found.layout.options.is_audit
-    if batch is None or (is_audit and batch.review is None):
+    work, is_audit = found.layout.roles.work, found.layout.options.is_audit
+    review = found.batch.review if found.batch else None
+    if not len(work) or (is_audit and review is None):
         return ""
-    frame, work = listing.working_rows(found), found.layout.roles.work
-    kept = ~np.isin(work, [] if batch.review is None else batch.review)
+    frame, kept = listing.working_rows(found), ~np.isin(work, [] if review is None else review)
     order = np.argsort(kept, kind="stable")
     if is_audit:  # Its user has the predictions, and only needs to know which to check.
         frame, order = frame.iloc[:, :-2], order[: np.sum(~kept)]
@@ -41,8 +41,8 @@ def _rows(found: Findings, saving: str, whole: bool) -> str:
     table = Table("", [*map(escaped, frame.columns)], [*zip(*columns, strict=True)]).terminal()
     if not (rest := order[len(shown) :]).size:
         return table if len(shown) else ""
-    review = f", {unseen:,} of them to review" if (unseen := np.sum(~kept[rest])) else ""
-    return f"{table}\n... and {counted(len(rest), 'more row')}{review}. {saving}"
+    some = f", {unseen:,} of them to review" if (unseen := np.sum(~kept[rest])) else ""
+    return f"{table}\n... and {counted(len(rest), 'more row')}{some}. {saving}"
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -16,6 +16,10 @@ from wla.numerals import confidence, percent, rounded_down, rounded_up
 from wla.spreadsheet import counted, listed, quoted
 
 _TOGETHER = " That confidence covers all of these too:"
+_LATER = (
+    "The unlabelled rows have other dates than the labelled ones, so they are no random draw, and "
+    "their errors are not bounded. The true error covers them only if nothing else has changed."
+)
 
 
 @dataclass(frozen=True)
@@ -218,7 +222,8 @@ def _on_future(found: Findings, future: Future) -> Guarantee:
             "This and the bound on the unlabelled rows each have their own chance of failing."
         )
     points = [_long_run(each, layout) for each in others]
-    return Guarantee(headline + _TOGETHER * bool(points), points, assumptions)
+    warnings = [_LATER] if found.batch is None and len(design.work) else []
+    return Guarantee(headline + _TOGETHER * bool(points), points, assumptions, warnings)
 
 
 def _long_run(statement: LongRun, layout: Layout) -> str:

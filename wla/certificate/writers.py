@@ -10,6 +10,7 @@ import pandas as pd
 
 from wla.certificate import document, listing
 from wla.certificate.findings import Findings
+from wla.drawing.filled import is_sheet
 from wla.errors import InputError, option
 from wla.files import check_writable, write_bytes
 from wla.render.frames import XLSX_CHARACTERS, as_csv, as_workbook
@@ -71,6 +72,9 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(
             f"{option('out')} must be a file ending in {', '.join(_WRITERS)}, not {path}"
         )
+    if path.suffix.lower() in (".csv", ".xlsx") and path.is_file() and is_sheet(path):
+        out = option("out", str(path))
+        raise InputError(f"{out} is a sheet of drawn rows, which is never changed; name another")
     with _writing(path):
         check_writable(path)
 

@@ -3,6 +3,7 @@
 import math
 import os
 import secrets
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from wla.errors import InputError, check_count, option
 from wla.files import write_bytes
 from wla.numerals import read_target
 from wla.render.frames import as_csv, as_workbook
-from wla.spreadsheet import Column, Reading, Sheet, counted, read_sheet, several
+from wla.spreadsheet import Column, Reading, Sheet, counted, quoted, read_sheet, several
 from wla.spreadsheet.rows import unlabelled
 
 
@@ -47,6 +48,12 @@ def draw(
     """
     _check(n, target, group, seed, None if out is None else Path(out))
     table = read_sheet(data, [label, group], Reading(**reading))
+    names = [column.name for column in table.columns]
+    if table.get(label) is None and (close := get_close_matches(str(label), names, 1, 0.85)):
+        raise InputError(
+            f"{table.name} has no column {quoted(str(label))}; did you mean {quoted(close[0])}? "
+            "If not, add it as a blank column"
+        )
     grouping = None if group is None else table.find(group, option("group"))
     urn, labels = Urn.of(table, unlabelled(table, label, classes), grouping), table.get(label)
     unit = "row" if grouping is None else "group"
@@ -59,7 +66,6 @@ def draw(
     seed = secrets.randbits(32) if seed is None else int(seed)
     ticket = Ticket(f"{unit}s", count, seed, urn.checksum(), urn.checksum_of_cells(labels))
 
-    names = [column.name for column in table.columns]
     hidden = [labels, *(table.require(name, option("ignore")) for name in several(ignore, names))]
     shown = [c for c in table.columns if c.name and c not in hidden]
     positions = urn.drawn(count, seed)

@@ -1,6 +1,7 @@
 """Read a filled sheet, and make sure that it is one whole draw from this table."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from wla.drawing.blank import label_name
 from wla.drawing.ticket import ROW, TICKET, Ticket, Urn, shown_as
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Reading, Sheet, Source, listed, quoted, read_sheet
+from wla.spreadsheet import Column, Note, Reading, Sheet, Source, listed, quoted, read_sheet
 from wla.spreadsheet.cells import fold
+from wla.spreadsheet.labels import matched
 from wla.spreadsheet.rows import unlabelled
 from wla.text import from_csv
 
@@ -24,6 +26,7 @@ class Filled:
     labels: list[str]  # As they were typed, or blank.
     table_unchanged: bool  # Otherwise it was saved another way or edited, but has the drawn rows.
     sources: list[Source]
+    notes: list[Note]
 
     def put_into(self, table: Sheet, label: Any) -> Sheet:
         given = [i for i, text in enumerate(self.labels) if text]
@@ -36,12 +39,8 @@ class Filled:
         return _drawn_from(table) & np.isin(table.numbers, self.numbers)
 
 
-def read_filled(
-    source: Any, table: Sheet, label: Any, group: Any, classes: Any, missing: Any
-) -> Filled:
-    name = shown_as(label_name(table, label))
-    sheet = read_sheet(source, [TICKET, ROW], Reading(footer=0, missing=missing))
-    labels = sheet.find(name, "for the drawn rows' labels")
+def read_filled(source: Any, table: Sheet, label: Any, group: Any, classes: Any) -> Filled:
+    sheet = read_sheet(source, [TICKET, ROW], Reading(footer=0))
     ticket, numbers = _ticket(sheet, group), sheet.find(ROW, "as `wla draw` wrote it").numbers
 
     # A label may have been copied from the sheet into the table.
@@ -61,7 +60,8 @@ def read_filled(
     unchanged = urn.checksum_of_cells(own := table.get(label)) == ticket.cells
     _check_cells(sheet, table, positions, own, unchanged)
 
-    typed = [from_csv(cell) for cell in labels.cells]
+    earlier = set() if own is None else set(own.cells[~blank])
+    typed, notes = _labels(sheet, shown_as(label_name(table, label)), earlier)
     for i in np.flatnonzero(~blank[positions]).tolist():
         assert own is not None
         if fold(copied := own.cells[positions[i]]) != fold(typed[i]):
@@ -69,7 +69,33 @@ def read_filled(
                 f"{sheet.place(i)} has the label {quoted(typed[i])}, but "
                 f"{table.place(positions[i])} has {quoted(copied)}; clear the one in the table"
             )
-    return Filled(ticket, positions, table.numbers[positions], typed, unchanged, sheet.sources)
+    numbers = table.numbers[positions]
+    return Filled(ticket, positions, numbers, typed, unchanged, sheet.sources, notes)
+
+
+def is_sheet(path: Path) -> bool:
+    """Whether a file holds drawn rows, and so perhaps someone's labels."""
+    try:
+        column = read_sheet(path, [TICKET, ROW], Reading(footer=0)).get(TICKET)
+    except InputError:
+        return False
+    return column is not None and any(cell.startswith("wla") for cell in column.cells.categories)
+
+
+def _labels(sheet: Sheet, name: str, earlier: set[str]) -> tuple[list[str], list[Note]]:
+    """As the `earlier` labels spell them, where they are the same class."""
+    cells = [from_csv(cell) for cell in sheet.require(name, "for the drawn rows' labels").cells]
+    if not any(cells):
+        raise InputError(f"{sheet.name} has no label yet; fill in its column {quoted(name)}")
+    spelled = matched(sorted(set(cells)), earlier)
+    new = sorted({*spelled.values()} - earlier - {""})
+    if sheet.sources[0].guess and (unsure := [cell for cell in new if not cell.isascii()]):
+        raise InputError(
+            f"{sheet.name} is not in UTF-8, so its labels {listed(unsure, 2)} rest on a guess; "
+            "save it as xlsx, or as CSV in UTF-8"
+        )
+    note = Note(f"{sheet.name} has classes that no earlier label has: {listed(new)}.", warning=True)
+    return [spelled[cell] or cell for cell in cells], [note] if new and earlier else []
 
 
 def _drawn_from(table: Sheet) -> np.ndarray:
@@ -126,9 +152,9 @@ def _check_cells(
             and own.moments is None
         ):
             differing[column.name] = _differing(shown, own)
-    cause = f"{sheet.name} was drawn from another table, or {table.name} has changed since"
+    cause = f"{sheet.name} was drawn from another table, or {table.name} has changed since."
     if not differing and not unchanged:
-        raise InputError(f"{cause}; give the table as it was")
+        raise InputError(f"{cause} Give the table as it was")
     # A spreadsheet or a labeller may change a cell here and there, but not most of a row.
     wrong = 2 * np.sum([*differing.values()], axis=0) > len(differing)
     for cells in differing.values():
