@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from wla.spreadsheet.cells import fold, is_gap_among_numbers
 from wla.spreadsheet.column import Column
-from wla.spreadsheet.content import Content, is_text, matching
+from wla.spreadsheet.content import Content, matching
 
 FEW = 10  # This many distinct values can pass for categories.
 _UNNAMED = re.compile(r"|unnamed: ?\d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__", re.IGNORECASE)
@@ -102,9 +102,8 @@ def _are_codes(column: Column) -> bool:
 
 def _are_choices(column: Column) -> bool:
     """Answers to a multiple choice: in `1,3`, the 3 is an answer that also occurs by itself."""
-    if not is_text(column.content) or np.nanmax(column.numbers) >= 100:
-        return False
-    if not pc.any(pc.match_substring(column.text, ",")).as_py():
+    with_point = ~np.isnan(column.both[0])  # No such answer is a number with a decimal point.
+    if (with_point | column.gaps).all() or np.nanmax(column.numbers) >= 100:
         return False
     cells = column.distinct(~column.gaps)
     if len(cells) > 1000 or not matching(cells, r"[1-9]\d?(, ?[1-9]\d?)*").all():
