@@ -53,6 +53,14 @@ def test_the_sheet_holds_unlabelled_rows_and_hides_what_is_ignored():
     assert sheet.row.tolist() != draw(TABLE, "y", n=30).row.tolist()
 
 
+@pytest.mark.parametrize(("columns", "gap"), [(["text"], " "), (["id", "text"], "\n")])
+def test_a_file_of_sentences_with_no_label_column_is_not_split_at_spaces(columns, gap, tmp_path):
+    texts = [f"this is text{gap}number {i} of many" for i in range(30)]
+    pd.DataFrame({"id": range(30), "text": texts})[columns].to_csv(tmp_path / "t.csv", index=False)
+    sheet = draw(tmp_path / "t.csv", "y", n=5)
+    assert sheet.text.tolist() == [texts[row - 2] for row in sheet.row]
+
+
 def test_every_row_is_as_likely_to_be_drawn():
     table = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5]})
     counts = np.bincount([draw(table, "y", n=1, seed=seed).row[0] - 2 for seed in range(200)])

@@ -57,8 +57,11 @@ def _separator(text: str, wanted: Set[str]) -> str:
     marks = list(SEPARATORS.strip(" "))
     if len(named := [mark for mark in marks if wanted and frees_a_name(mark)]) == 1:
         return named[0]
-    # Titles and sentences hold spaces too, so a space is the last resort.
-    marks = named or [m for m in marks if all(m in line for line in lines)] or list(SEPARATORS)
+    # Sentences hold spaces too, so a space must free a name, or split all lines alike.
+    widths = [len(re.findall(r'"[^"]*"|\S+', line)) for line in lines] or [0]
+    spaced = (wanted and frees_a_name(" ")) or max(widths) - min(widths) <= 1
+    in_all = [mark for mark in marks if all(mark in line for line in lines)]
+    marks = named or in_all or (list(SEPARATORS) if spaced else marks)
     from clevercsv import Detector  # It takes longer to import than most tables take to read.
 
     sample = "\n".join(line[: _SAMPLE // 5] for line in lines)[:_SAMPLE].replace("\0", "")
