@@ -55,6 +55,7 @@ def test_the_comparison_of_output():
     assert not shows("a 1\n...\n", "a 2\nc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "blocks"), list(examples()))
 def test_examples(language, blocks, scratch):
     command, separator = LANGUAGES[language]
@@ -90,6 +91,7 @@ def anchors(page):
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_notebooks(path, scratch):
     client = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": path.parent}})

@@ -40,6 +40,7 @@ def naive_cells(problem, most):
     return cells
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(problems(t=(3, 9), w=(2, 4)), deltas, st.sampled_from(["none", "shared"]), keys)
 def test_the_relaxation_equals_its_twin_and_covers_the_exact_answer(problem, delta, ties, key):
@@ -90,6 +91,7 @@ def test_duplicate_rows_are_not_stranded_in_cells_of_their_own():
     assert len(neighbourhoods_of(np.zeros((300, 1)), working, 10)) < working.sum() / 3
 
 
+@pytest.mark.slow
 def test_the_contract_holds_with_several_cells():
     with patch("wla.filters.cells.GUESSES", 2):
         assert wla.check_filter("cells") is None

@@ -33,6 +33,7 @@ class Nearest(ClassifierMixin, BaseEstimator):
         return self.y_[((X[:, None] - self.X_) ** 2).sum(axis=2).argmin(axis=1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "filter",
     ["complete", Sampled(12), "blocks", "pairs", "loo", Centred(12), Holdout(0.5)],

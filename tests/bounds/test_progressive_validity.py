@@ -153,6 +153,7 @@ def best_of(rules, rows, y):
     return rules[(rules[:, rows] == y).sum(axis=1).argmax()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learn",
     [

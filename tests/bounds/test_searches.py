@@ -52,6 +52,7 @@ def test_the_reference_cases():
             assert bound().predictions.tolist() == work[:, 2].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("filter", "statistic"),
     [
@@ -81,6 +82,7 @@ def test_the_compiled_statistic_is_the_written_one(filter, problem, delta, ties,
     assert fast.run(rule, inf, False).errors == slow.run(rule, inf, False).errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filter", [Complete(), Sampled(60, replace=True)], ids=repr)
 @settings(max_examples=60)
 @given(problems(t=(3, 6)), deltas, st.sampled_from(TIES), keys)
@@ -110,6 +112,7 @@ def test_merging_splits_changes_nothing_when_splits_are_dropped(most_kinds, merg
     assert merged.errors == whole.errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("w", "dtype"), [(63, np.int8), (64, np.int16)])
 @pytest.mark.parametrize("offset", [0, 50], ids=["mixed", "apart"])
 def test_narrow_tables_hold_what_wide_ones_do(w, dtype, offset):
@@ -145,6 +148,7 @@ def test_statistics_too_large_for_16_bits():
     assert 0 <= bounds[0].errors <= bounds[1].errors < 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", naive.SCORES)
 @given(problems(t=(2, 6), w=(1, 5)), deltas, st.sampled_from(TIES[:2]), keys, st.booleans())
 def test_row_scores(name, problem, delta, ties, key, part):
@@ -185,6 +189,7 @@ def outcomes(search, problem, depth):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["loo", "double"])
 @given(problems(t=(2, 6), w=(1, 6)), st.integers(1, 4))
 def test_tie_counts(name, problem, depth):

@@ -11,6 +11,8 @@ from tests.bounds.problems import blobs
 from wla.filters import BY_NAME, Holdout, Loo, RowScore, Sampled, SplitStatistic
 from wla.transductive.problem import UNKNOWN, Problem
 
+pytestmark = pytest.mark.slow
+
 VARIANTS = [Sampled(19), Sampled(19, replace=True), wla.filters.Centred(19), Holdout(0.5, True)]
 
 

@@ -35,6 +35,7 @@ def test_predictions_are_those_of_the_nearest_labelled_row(saved, answer):
     assert answer(saved([*rows, ["5.5", ""]]), *NEAREST)["predictions"] == ["c", "a", "b"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ties", ["none", "shared"])
 def test_moving_rows_and_columns_changes_no_answer(ties, saved, answer):
     rows = changed(changed(ROWS, "length", lambda cell: cell[0]), "mass", len)  # Many ties.
@@ -61,6 +62,7 @@ def test_the_default_seed_stays_valid_on_a_sorted_plain_table(saved, answer, mon
     assert failure <= 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("inputs", "plain"),
     [
@@ -288,6 +290,7 @@ def test_a_working_file_that_does_not_fit(new, message, saved, wla):
     assert status == 2 and message in err
 
 
+@pytest.mark.slow
 def test_the_reference_files(shared, answer, words):
     folder = shared / "inputs"
     study, sheet = (answer(folder / f"study{kind}.csv") for kind in ("", "_spreadsheet"))

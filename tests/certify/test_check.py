@@ -30,6 +30,7 @@ def refusal(table, **options):
     return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", scenarios.MISLEADING, ids=lambda each: each.__name__)
 def test_misleading_tables_get_no_false_statement(scenario):
     assert Counter(made(scenario, seed).verdict() for seed in range(10))["false"] <= 1
@@ -120,6 +121,7 @@ def test_an_overruled_check_stands_beside_the_headline():
     assert "overrules" in certificate.to_dict()["assumptions"][1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "flags", "refused", "settling"),
     [

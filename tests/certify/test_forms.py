@@ -273,6 +273,7 @@ def run(code, *arguments, **environment):
     return subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True)
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_during_a_workbook_gives_one_line(saved, tmp_path):
     """In a process of its own, since half-written parts may complain as late as its exit."""
     pytest.importorskip("resource")
@@ -285,6 +286,7 @@ def test_a_disk_that_fills_during_a_workbook_gives_one_line(saved, tmp_path):
     assert b"cannot write --out" in done.stderr and list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.slow
 def test_a_csv_needs_no_unicode_terminal(saved):
     path = saved(changed(clean(), "outcome", lambda cell: cell and cell + "é猫"))
     done = run("sys.exit(main())", path, PYTHONIOENCODING="cp1252")

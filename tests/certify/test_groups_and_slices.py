@@ -148,6 +148,7 @@ def test_sensitivity_and_specificity_come_from_the_held_out_rows_of_their_class(
     assert len(found.model.predict(SINGLE)) == 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classifier", ["1nn", "forest"])
 def test_the_true_error_depends_on_the_labelled_rows_alone(classifier):
     new = SINGLE[150:].drop(columns="y").assign(a=lambda t: t.a * 3, site="south")
@@ -159,6 +160,7 @@ def test_the_true_error_depends_on_the_labelled_rows_alone(classifier):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

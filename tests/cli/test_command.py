@@ -9,6 +9,8 @@ from tests.cli.commands import write
 from tests.study.folders import manifest, rows, trials
 from wla.cli import main
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

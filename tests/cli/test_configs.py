@@ -12,6 +12,8 @@ from wla.filters import BY_NAME
 from wla.papers.bax_callejas.published import MARGINS
 from wla.study.executors import local
 
+pytestmark = pytest.mark.slow
+
 CONF = bundled("conf")
 
 
@@ -87,13 +89,11 @@ def test_each_table_runs_exactly_its_published_conditions(number):
     assert set(conditions(f"experiment=table{number}", *keys)) == published
 
 
-@pytest.mark.slow
 def test_conditions_that_several_tables_need_run_once():
     # 123 are published, and Tables 9 to 11 repeat nine of Table 1.
     assert len(conditions("experiment=tables")) == 123 - 9
 
 
-@pytest.mark.slow
 def test_paper_includes_every_experiment_at_its_own_number_of_trials():
     study = study_of("experiment=paper")
     assert sorted(study.experiments) == sorted(
@@ -103,7 +103,6 @@ def test_paper_includes_every_experiment_at_its_own_number_of_trials():
     assert set(study.conditions.values()) == {150, 300, 1000, 1500}
 
 
-@pytest.mark.slow
 def test_an_experiment_takes_the_keys_that_it_leaves_open():
     assert set(conditions("experiment=tightness delta=0.2 trials=7", "delta", "trials")) == {
         (0.2, 7)

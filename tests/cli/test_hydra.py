@@ -98,7 +98,6 @@ def test_info(ok, topic, words):
     assert all(word in out for word in words)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("resolve", ["", "--resolve"])
 @pytest.mark.parametrize(
     "command",
@@ -207,6 +206,8 @@ def test_a_range_steps_in_decimals(ok, values, deltas):
 CALLBACKS = """
 import os
 from hydra.experimental.callback import Callback
+
+pytestmark = pytest.mark.slow
 
 class Diary(Callback):
     def __init__(self, fail=False):

@@ -39,6 +39,8 @@ SWEEPER = """
 from hydra.core.plugins import Plugins
 from hydra.plugins.sweeper import Sweeper
 
+pytestmark = pytest.mark.slow
+
 class Climber(Sweeper):
     def setup(self, *, hydra_context, task_function, config):
         plugins = Plugins.instance()
@@ -117,7 +119,6 @@ def test_hydras_basic_sweeper_makes_each_condition_a_study(ok):
     assert [*rows("theirs/loo2"), *rows("theirs/loo3")] == rows("ours")
 
 
-@pytest.mark.slow
 def test_another_sweeper_plugin_gets_each_jobs_mean_bound(start):
     write("plugins/hydra_plugins/climber.py", SWEEPER)
     write("own/hydra/sweeper/climber.yaml", "_target_: hydra_plugins.climber.Climber")

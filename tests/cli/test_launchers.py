@@ -17,6 +17,8 @@ import os, signal
 from pathlib import Path
 from wla.filters import RowScore
 
+pytestmark = pytest.mark.slow
+
 class Fragile(RowScore):
     def scores(self, problem, labels):
         if len(labels) == 22 and Path({marker!r}).exists():
@@ -30,7 +32,6 @@ def names(folder):
     return {path for path in found if path.parts[0] != ".submitit"}
 
 
-@pytest.mark.slow
 def test_every_way_to_run_ends_in_the_same_folder(ok, computed):
     """Dask is compared with a plain run in tests/study/test_processes.py."""
     ok(f"{SWEEP} output=plain")
@@ -43,7 +44,6 @@ def test_every_way_to_run_ends_in_the_same_folder(ok, computed):
     assert not computed
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("launcher", "words"), [(LAUNCHERS[0], "1 of 2"), (LAUNCHERS[1], "lost a job")]
 )
@@ -61,7 +61,6 @@ def test_a_job_that_is_killed_loses_no_other(ok, wla, computed, launcher, words)
     assert trials("out") == trials("plain") and len(computed) == 20
 
 
-@pytest.mark.slow
 def test_a_launcher_runs_the_trees_in_batches_and_only_what_is_missing(ok, monkeypatch):
     monkeypatch.setattr("wla.papers.langford.experiment.DATASETS", ("yellow", "lung"))
     here = "hydra/launcher=joblib hydra.launcher.n_jobs=1 hydra.sweeper.max_batch_size=1"

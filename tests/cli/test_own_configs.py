@@ -185,6 +185,8 @@ def test_a_mistake_in_a_file_gets_one_line(wla, path, text, command, words):
 PLAIN = """
 import numpy as np
 
+pytestmark = pytest.mark.slow
+
 class Majority:
     def get_params(self, deep=True):
         return {}

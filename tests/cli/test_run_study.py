@@ -12,6 +12,8 @@ from hydra.core.config_store import ConfigStore
 import wla
 from tests.cli.commands import conditions, write
 
+pytestmark = pytest.mark.slow
+
 
 def process():
     root = logging.getLogger()
@@ -22,7 +24,6 @@ def process():
     )
 
 
-@pytest.mark.slow
 def test_it_returns_the_summary_inside_another_application_and_warns_of_a_failure(capfd):
     write("theirs/app.yaml", "answer: 42")
     Path("broken").touch()
@@ -35,7 +36,6 @@ def test_it_returns_the_summary_inside_another_application_and_warns_of_a_failur
     assert (summary.attrs["folder"] / "report.html").exists() and not capfd.readouterr().out
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["t=97"], ["--cfg", "job"], [["w=2"]]])
 def test_bad_input_is_a_value_error(arguments):
     with pytest.raises(ValueError, match=r"^[^\n]+$"):

@@ -24,6 +24,7 @@ def test_no_two_filters_share_a_colour():
     assert len({look_of(name).color for name in names}) == len(names)
 
 
+@pytest.mark.slow
 def test_a_filter_keeps_its_colour_and_is_named_in_plain_words(run, drawn):
     for w in (4, 5):
         run.add(SOME, w=w, filter="double").add(SOME, w=w, filter="sampled", partitions=1000)

@@ -34,6 +34,7 @@ def with_21_splits(rows):
     return pd.concat([rows[rows.split.isna()], *(first.assign(split=n) for n in range(21))])
 
 
+@pytest.mark.slow
 def test_the_report_without_shuttle(rows, tmp_path, drawn):
     chapter = report(TreeRows(rows[rows.dataset != "shuttle"]), {"shuttle": "no network"}, tmp_path)
     assert "shuttle is missing" in chapter.sections[0].text

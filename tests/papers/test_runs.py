@@ -12,6 +12,8 @@ from wla.errors import InputError
 from wla.reports import build
 from wla.study.design import describe
 
+pytestmark = pytest.mark.slow
+
 SOME = [(0, 1), (1, 3), (2, 1)]
 AWKWARD = r"=1+1 50%_a $x^$ <b>&|\oops{#~"
 

@@ -93,6 +93,7 @@ def test_other_classifiers_have_rivals_and_a_table_of_their_own(run, drawn):
     assert marks["Holdout, for its own weaker model"] == pytest.approx(0.2)
 
 
+@pytest.mark.slow
 def test_the_experiment_gives_each_other_classifier_all_four_methods():
     methods = defaultdict(set)
     for condition, trials in study_of("experiment=tightness").conditions.items():

@@ -163,6 +163,7 @@ def test_without_a_target_the_bound_gets_a_range(run):
     assert f"likely {line['low']} to {line['high']}." in ran.words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "noise", "reason"),
     [
@@ -177,6 +178,7 @@ def test_a_target_out_of_reach_is_called_so(flags, noise, reason, run):
     assert "looks out of reach" in ran.words and reason in ran.words
 
 
+@pytest.mark.slow
 def test_a_review_lowers_the_rate_on_the_rest(run):
     flags = "--classifier naive_bayes --w 20 --t 40,400"
     plain, reviewed = (run(f"{flags} {more}", noise=0, gap=2) for more in ("", "--review 50%"))

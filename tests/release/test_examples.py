@@ -57,6 +57,7 @@ def shell(capsys):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "name"),
     [(path.parts[-3], path.name) for path in sorted(RELEASES.glob("*/programs/*.txt"))],
@@ -69,6 +70,7 @@ def test_programs(release, name, capsys):
     assert bool(out) == ("print(" in source or "main(" in source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "command", "conditions"), list(commands("studies")))
 def test_studies(shell, command, conditions):
     shell(f"{command} trials=2")
@@ -76,6 +78,7 @@ def test_studies(shell, command, conditions):
     assert list(pd.read_csv(summary).trials) == [2] * conditions
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "command", "words"), list(commands("printing")))
 def test_other_commands(shell, command, words):
     assert words in " ".join(shell(command).split())

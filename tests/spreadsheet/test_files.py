@@ -83,6 +83,7 @@ def random_table(seed):
     return frame
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=10)
 @given(seed=st.integers(0, 2**32))

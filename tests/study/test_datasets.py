@@ -152,6 +152,7 @@ def by_name():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dataset", "classifier"),
     [

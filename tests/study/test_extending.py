@@ -10,6 +10,8 @@ from tests.study.folders import manifest, rows, trials
 MODEL = """
 from importlib import import_module
 from sklearn.naive_bayes import GaussianNB
+
+pytestmark = pytest.mark.slow
 {top}
 
 class Model(GaussianNB):
@@ -70,7 +72,6 @@ def test_a_condition_that_failed_may_be_mended(ok, wla):
     assert len(rows("out")) == 2
 
 
-@pytest.mark.slow
 def test_each_swept_option_is_recorded_by_its_key(ok):
     steps = "[[model, {_target_: sklearn.linear_model.LogisticRegression, C: 1}]]"
     write("own/classifier/piped.yaml", f"_target_: sklearn.pipeline.Pipeline\nsteps: {steps}")

@@ -28,6 +28,8 @@ LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dash
 # The command, without drawing and with less patience.
 QUICK = """
 import wla.cli, wla.reports, wla.study.executors.cluster
+
+pytestmark = pytest.mark.slow
 wla.reports.build = lambda *arguments, **options: ""
 wla.study.executors.cluster.CONNECT_SECONDS = 2
 raise SystemExit(wla.cli.main())
@@ -102,13 +104,11 @@ def test_what_cannot_be_sent_stays_in_this_process(pools, monkeypatch):
         runner.run(study, Path("asked"), workers=2)
 
 
-@pytest.mark.slow
 def test_workers_give_the_same_rows(ok, expected):
     ok(f"{SWEEP} workers=2 output=out")
     assert trials("out") == expected
 
 
-@pytest.mark.slow
 def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected):
     process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
@@ -125,7 +125,6 @@ def test_a_live_run_is_guarded_and_a_killed_one_continues(launch, wla, expected)
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-@pytest.mark.slow
 def test_ctrl_c_says_how_to_continue(launch, ok, expected, workers):
     process = launch(f"{SWEEP} workers={workers} output=out", PAUSE="0.02")
     wait_until(lambda: blocks("out"))
@@ -136,7 +135,6 @@ def test_ctrl_c_says_how_to_continue(launch, ok, expected, workers):
     assert trials("out") == expected
 
 
-@pytest.mark.slow
 def test_a_long_run_shows_progress_and_a_dead_worker_is_reported(launch):
     process = launch(f"{SWEEP} workers=2 output=out", PAUSE="0.05")
     seen = ""
@@ -180,7 +178,6 @@ def cluster(start, tmp_path):
     return address, scheduler, workers, join
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_same_rows_whatever_dies(cluster, start, ok, wla, expected, computed):
     address, scheduler, workers, join = cluster
     computed.clear()

@@ -16,6 +16,8 @@ from wla.study import runner, store, versions
 from wla.study.blocks import compute
 from wla.study.manifest import all_versions
 
+pytestmark = pytest.mark.slow
+
 SWEEP = "-m filter=loo,double delta=0.1,0.2 w=2"
 FORMAT_1 = Path(__file__).parents[1] / "release/8e07ab8/folders/sweep"
 

@@ -102,6 +102,7 @@ def test_without_shuttle_the_rest_runs(run, tmp_path, content, cause):
     assert cause in reason and "data_dir=" in reason
 
 
+@pytest.mark.slow
 def test_workers_and_slices_give_the_same_rows(run, monkeypatch):
     sets = "adult", "postop", "votes"
     expected = run(*sets, splits=13)
@@ -119,6 +120,7 @@ def test_only_a_lost_block_is_computed_again(run, monkeypatch):
     assert seen == [2] and before.items() < snapshot("out/blocks").items()
 
 
+@pytest.mark.slow
 def test_a_set_that_also_serves_a_study_can_be_continued(ok, monkeypatch):
     monkeypatch.setattr(experiment, "DATASETS", ("votes",))
     Path("both.yaml").write_text("trees: true\nsweeps: [dataset=votes filter=loo t=20 w=2]")

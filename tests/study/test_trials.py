@@ -18,6 +18,7 @@ def naive_errors(data, train, test):
     return int((data.y[nearest] != data.y[test]).sum())
 
 
+@pytest.mark.slow
 def test_a_conditions_rows_are_the_same_in_any_sweep(ok):
     ok("-m dataset=iris,cube_xor filter=loo,sampled,auto delta=0.3,0.1 w=3,5 trials=20 output=all")
     for filter in ("sampled", "auto"):
@@ -35,6 +36,7 @@ def test_rows_are_drawn_evenly_without_replacement_and_differ_by_seed():
     assert not any(np.array_equal(other.work, trial.work) for trial in drawn)
 
 
+@pytest.mark.slow
 def test_errors_are_those_of_the_classifier_that_is_bounded(ok):
     ok("-m dataset=cube_xor filter=loo,holdout,cv,limit filter.share=0.9 trials=20 output=out")
     ok("dataset=cube_xor filter=loo predictions=naive_bayes trials=20 output=second")
@@ -64,6 +66,7 @@ def test_more_budget_never_loosens_a_trials_bound(ok):
         assert bounds == sorted(bounds, reverse=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(10))
 def test_cross_validation_claims_the_normal_interval(number):
     condition = first_condition("dataset=cube_xor w=50 filter=cv")
@@ -76,6 +79,7 @@ def test_cross_validation_claims_the_normal_interval(number):
     assert outcome.bound / 50 <= rate < (outcome.bound + 1) / 50
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(10))
 @pytest.mark.parametrize(("t", "with_working"), [(45, False), (50, True)])
 def test_the_limit_is_the_holdout_bound_on_t_more_rows(number, t, with_working):

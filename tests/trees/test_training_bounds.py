@@ -93,6 +93,7 @@ def test_the_worked_terms_of_the_shell_test(learned):
     assert (u, z) == pytest.approx((0.116200, 0.946010), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_all_trees_of_the_worked_schema_share_out_delta(learned):
     @lru_cache(10_000)
     def shape(tree):

@@ -18,6 +18,8 @@ from wla.trees.pruning import prune
 from wla.trees.sample import Sample
 from wla.trees.shell import DRAWS, Shell
 
+pytestmark = pytest.mark.slow
+
 DELTA, TRIALS = 0.1, 4000
 MOST_FAILURES = DELTA + 3 * math.sqrt(DELTA * (1 - DELTA) / TRIALS)
 WRONG = ("no length", "product at delta")
