@@ -14,6 +14,8 @@ from tests.cli.commands import conditions, study_of, write
 from tests.study.folders import rows, trials
 from wla import __version__
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 QUICK = "filter=loo trials=2"
 
@@ -206,8 +208,6 @@ def test_a_range_steps_in_decimals(ok, values, deltas):
 CALLBACKS = """
 import os
 from hydra.experimental.callback import Callback
-
-pytestmark = pytest.mark.slow
 
 class Diary(Callback):
     def __init__(self, fail=False):

@@ -11,6 +11,8 @@ import yaml
 from tests.cli.commands import write
 from tests.study.folders import rows
 
+pytestmark = pytest.mark.slow
+
 QUICK = "filter=loo trials=5"
 LOGGER = """
 import json
@@ -38,8 +40,6 @@ def load():
 SWEEPER = """
 from hydra.core.plugins import Plugins
 from hydra.plugins.sweeper import Sweeper
-
-pytestmark = pytest.mark.slow
 
 class Climber(Sweeper):
     def setup(self, *, hydra_context, task_function, config):

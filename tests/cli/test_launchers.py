@@ -10,14 +10,14 @@ from tests.study.folders import blocks, manifest, rows, trials, wait_until
 from wla.app.launch import deal
 from wla.study.bounds import Bounds
 
+pytestmark = pytest.mark.slow
+
 SWEEP = "-m filter=mine.Strangers,loo delta=0.1,0.2 t=20 w=2,3 trials=120"
 LAUNCHERS = ["hydra/launcher=joblib hydra.launcher.n_jobs=2", "hydra/launcher=submitit_local"]
 FRAGILE = """
 import os, signal
 from pathlib import Path
 from wla.filters import RowScore
-
-pytestmark = pytest.mark.slow
 
 class Fragile(RowScore):
     def scores(self, problem, labels):

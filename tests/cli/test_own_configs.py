@@ -7,6 +7,8 @@ import pytest
 from tests.cli.commands import conditions, study_of, write
 from tests.study.folders import manifest, rows, trials
 
+pytestmark = pytest.mark.slow
+
 RINGS = """
 import numpy as np
 
@@ -184,8 +186,6 @@ def test_a_mistake_in_a_file_gets_one_line(wla, path, text, command, words):
 
 PLAIN = """
 import numpy as np
-
-pytestmark = pytest.mark.slow
 
 class Majority:
     def get_params(self, deep=True):

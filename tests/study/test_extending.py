@@ -7,11 +7,11 @@ import pytest
 from tests.cli.commands import write
 from tests.study.folders import manifest, rows, trials
 
+pytestmark = pytest.mark.slow
+
 MODEL = """
 from importlib import import_module
 from sklearn.naive_bayes import GaussianNB
-
-pytestmark = pytest.mark.slow
 {top}
 
 class Model(GaussianNB):

@@ -22,14 +22,14 @@ from wla.filters import RowScore
 from wla.study import runner
 from wla.study.executors import local
 
+pytestmark = pytest.mark.slow
+
 # With PAUSE set, the user's filter makes this last long enough to be disturbed.
 SWEEP = "-m dataset=cube_xor filter=mine.Watched,sampled delta=0.1,0.2 t=20 w=1 trials=400"
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 # The command, without drawing and with less patience.
 QUICK = """
 import wla.cli, wla.reports, wla.study.executors.cluster
-
-pytestmark = pytest.mark.slow
 wla.reports.build = lambda *arguments, **options: ""
 wla.study.executors.cluster.CONNECT_SECONDS = 2
 raise SystemExit(wla.cli.main())
