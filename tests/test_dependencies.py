@@ -28,5 +28,7 @@ def test_every_import_is_declared():
     outside = set(imported()) - sys.stdlib_module_names - {"wla"}
     assert "numpy" in outside
     assert {
-        name for name in outside if not declared & {p.lower() for p in providers[name]}
+        name
+        for name in outside
+        if not declared & {p.lower().replace("_", "-") for p in providers[name]}
     } == set()

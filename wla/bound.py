@@ -2,23 +2,30 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from wla.errors import InputError, Seed, check_count, check_fraction, check_rng, option, rounded
+from wla.errors import (
+    InputError,
+    Seed,
+    check_choice,
+    check_count,
+    check_fraction,
+    check_rng,
+    option,
+)
 from wla.filters import BY_NAME, Filter
 from wla.jit import plain_interrupts
 from wla.numerals import confidence
-from wla.progress import shown
+from wla.phrases import counted
 from wla.stats.hashing import draw_key
 from wla.stats.rank import TIES, Rule, cutoff
 from wla.transductive.counts import Count
 from wla.transductive.problem import Problem, pose
 from wla.transductive.searches.search import Found, Search
-from wla.transductive.searches.staged import GroupedSearch, StagedSearch
 
 MAX_FITS = 20_000
 
@@ -124,46 +131,15 @@ def worst_likely_bound(
         X_train, y_train, X_work,
         estimator=estimator, predictions=predictions, classes=classes, groups=groups, rng=rng,
     )  # fmt: skip
-    return bounds_for(
-        problem, filter, [delta],
-        ties=ties, rng=rng, budget=budget, max_fits=max_fits, count=count, review=review, full=True,
-    )[0]  # fmt: skip
-
-
-def bounds_for(
-    problem: Problem,
-    filter: str | Filter,
-    deltas: Sequence[float],
-    *,
-    ties: str,
-    rng: np.random.Generator,
-    budget: float | None = None,
-    max_fits: int = MAX_FITS,
-    count: Count = None,
-    review: int | None = None,
-    full: bool = False,
-) -> list[Bound]:
-    """The bound that each delta alone would give, with the common work done once.
-
-    `full` adds the assignment and the model.
-    """
-    filter = as_filter(filter)
-    if count is not None or review is not None:
-        problem = problem.asking(count, review)
-    results = searched(problem, filter, deltas, ties, rng, budget, max_fits, assign=full)
-    if len(deltas) > 1:
-        results = shown(results, "Bounding at each delta", len(deltas))
-    bounds = []
-    for rule, chosen, search, found in results:
-        extras = {}
-        if full:
-            extras["assignment"] = None if found.guess is None else problem.decode(found.guess)
-            extras["model"] = chosen._model(problem, search)
-        predictions = problem.decode(search.predictions)
-        bounds.append(
-            bound_of(found, search, predictions, rule.delta, chosen.name, count, **extras)
-        )
-    return bounds
+    problem, filter = problem.asking(count, review), as_filter(filter)
+    ((rule, chosen, search, found),) = searched(
+        problem, filter, [delta], ties, rng, budget, max_fits, assign=True
+    )
+    return replace(
+        bound_of(found, search, problem.decode(search.predictions), rule.delta, chosen.name, count),
+        assignment=None if found.guess is None else problem.decode(found.guess),
+        model=chosen._model(problem, search),
+    )
 
 
 def searched(
@@ -176,7 +152,10 @@ def searched(
     max_fits: int = MAX_FITS,
     assign: bool = False,
 ) -> Iterator[tuple[Rule, Filter, Search, Found]]:
-    """For each delta: its rule, the filter that did the work, its search and what that found."""
+    """For each delta: its rule, the filter that did the work, its search and what that found.
+
+    Each is what that delta alone would give, but the common work is done once.
+    """
     key = draw_key(rng)
     rules = [rule_of(delta, ties, key) for delta in deltas]
     if budget is not None and budget != inf:
@@ -184,46 +163,26 @@ def searched(
     check_count("max_fits", max_fits, least=0)
     choices = [filter._resolve(problem, rule.delta, max_fits) for rule in rules]
     start = rng.bit_generator.state if choices.count(choices[0]) < len(choices) else None
-    prepared = None
+    previous = None
     for rule, chosen in zip(rules, choices, strict=True):
-        if chosen is not prepared and chosen != prepared:
-            _check_serves(chosen, problem, max_fits)
+        if chosen is not previous and chosen != previous:
             if start is not None:  # Each filter gets the draws that it would get alone.
                 rng.bit_generator.state = start
-            prepared, search = chosen, chosen._prepare(problem, rng)
+            previous, search = chosen, search_of(chosen, problem, rng, max_fits)
         yield rule, chosen, search, search.run(rule, budget, assign)
 
 
-def prepared(
-    problem: Problem, filter: Filter, delta: float, rng: np.random.Generator
-) -> tuple[Filter, Search]:
-    """The filter that does the work at this delta, and its search."""
-    chosen = filter._resolve(problem, delta, MAX_FITS)
-    _check_serves(chosen, problem, MAX_FITS)
-    return chosen, chosen._prepare(problem, rng)
-
-
 def rule_of(delta: Any, ties: Any, key: int) -> Rule:
-    if not isinstance(ties, str) or ties not in TIES:
-        raise InputError(f"ties must be one of {', '.join(TIES)}, not {ties!r}")
-    return Rule(check_fraction("delta", delta), ties, key)
+    return Rule(check_fraction("delta", delta), check_choice("ties", ties, TIES), key)
 
 
 def bound_of(
-    found: Found,
-    search: Search,
-    predictions: np.ndarray,
-    delta: float,
-    filter: str,
-    count: Count,
-    assignment: np.ndarray | None = None,
-    model: Any = None,
+    found: Found, search: Search, predictions: np.ndarray, delta: float, filter: str, count: Count
 ) -> Bound:
     return Bound(
         errors=max(found.errors, 0),
         predictions=predictions,
-        assignment=assignment,
-        model=model,
+        assignment=None,
         exact=found.exact,
         delta=delta,
         filter=filter,
@@ -245,7 +204,10 @@ def as_filter(filter: Any) -> Filter:
     )
 
 
-def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
+def search_of(
+    filter: Filter, problem: Problem, rng: np.random.Generator, max_fits: int = MAX_FITS
+) -> Search:
+    """The search of a filter other than `auto`, unless it cannot serve the problem."""
     if problem.is_special and not filter._is_general:
         task = "count the errors of one class" if problem.review is None else "serve a review"
         task = task if problem.groups is None else "take groups"
@@ -256,13 +218,14 @@ def _check_serves(filter: Filter, problem: Problem, max_fits: int) -> None:
             f"list every possible label in {option('classes')}, or use the filter progressive"
         )
     if fits := filter.fits(problem):
-        need = f"filter {filter.name} needs up to {rounded(fits)} fits"
+        need = f"filter {filter.name} needs up to {counted(fits, 'fit')}"
         if fits > max_fits:
             raise InputError(
                 f"{need}, more than max_fits={max_fits}; use {option('filter', 'progressive')}, "
                 f"fewer partitions or working rows, or fit once and pass {option('predictions')}"
             )
         log.info(need)
+    return filter._prepare(problem, rng)
 
 
 def note_on(found: Found, search: Search, delta: float) -> str:
@@ -275,13 +238,12 @@ def note_on(found: Found, search: Search, delta: float) -> str:
         return found.note
     rows = len(search.predictions) - (0 if found.review is None else len(found.review))
     if found.errors == rows > 0 and cutoff(delta, search.splits) == 0:
-        splits = "1 split" if search.splits == 1 else f"{rounded(search.splits)} splits"
+        splits = counted(search.splits, "split")
         return (
             f"No guess can be rejected: this filter has only {splits} of these rows, and "
             f"delta={delta} needs at least 1/delta."
         )
-    concedes = isinstance(search, StagedSearch | GroupedSearch)  # That is routine.
-    if not found.exact and not concedes:
+    if not found.exact and not found.conceded:
         return "The search was not exhaustive, so the bound is valid but may not be the tightest."
     if found.errors == rows > 0:
         return "The labelled rows do not rule out that every prediction is wrong."

@@ -1,10 +1,9 @@
 """The one exception for bad input, and the checks that every entry point shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from math import log10
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -64,6 +63,12 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def check_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
 def check_flag(name: str, value: Any) -> None:
     if not isinstance(value, bool):
         raise InputError(f"{name} must be true or false, not {value!r}")
@@ -77,8 +82,3 @@ def check_rng(rng: Seed) -> np.random.Generator:
         raise InputError(
             f"rng must be a seed of 0 or more, a NumPy generator or None, not {rng!r}"
         ) from None
-
-
-def rounded(count: int) -> str:
-    """A count for a message, however many digits it has."""
-    return f"{count:,}" if count < 10**12 else f"about 10^{round(log10(count))}"

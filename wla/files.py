@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from wla.errors import InputError
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -47,6 +49,15 @@ def check_writable(path: Path) -> None:
     """A rename would get past a file's protection, and so would the superuser."""
     if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is write-protected", str(path))
+
+
+@contextmanager
+def writing(what: object, advice: str = "") -> Iterator[None]:
+    """For a place that the user chose, where a failure is theirs to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {what}: {error.strerror or error}{advice}") from None
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -49,7 +49,7 @@ def test_a_1nn_estimator_matches_the_kernels_and_no_fit_repeats(filter, n_classe
         problem = posed(estimator=Nearest(), rng=np.random.default_rng(seed))
         Nearest.fitted.clear()
         errors = [
-            [b.errors for b in wla.bound.bounds_for(p, filter, [0.2, 0.5], ties="shared", rng=rng)]
+            [found.errors for *_, found in wla.bound.searched(p, filter, [0.2, 0.5], "shared", rng)]
             for p, rng in [(plain, np.random.default_rng(1)), (problem, np.random.default_rng(1))]
         ]
         assert errors[0] == errors[1]

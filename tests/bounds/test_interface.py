@@ -7,7 +7,7 @@ import pytest
 
 import wla
 from tests.bounds.problems import blobs
-from wla.bound import bounds_for
+from wla.bound import searched
 from wla.filters import BY_NAME, Centred, Holdout, RowScore, Sampled, SplitStatistic
 from wla.stats.rank import TIES
 from wla.transductive.problem import pose
@@ -121,7 +121,7 @@ def test_several_deltas_give_what_each_gives_alone(name, ties):
 
     def errors(deltas):
         rng = np.random.default_rng(1)
-        return [b.errors for b in bounds_for(problem, name, deltas, ties=ties, rng=rng)]
+        return [found.errors for *_, found in searched(problem, BY_NAME[name](), deltas, ties, rng)]
 
     assert errors(deltas) == [errors([delta])[0] for delta in deltas]
 

@@ -12,8 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import wla
 from tests.bounds.problems import blobs
-from wla.bound import bounds_for
-from wla.filters import Progressive
+from wla.bound import searched
+from wla.filters import Auto, Progressive
 from wla.filters.progressive import cuts
 from wla.transductive.counts import Loss
 from wla.transductive.problem import pose
@@ -53,7 +53,7 @@ def test_deltas_and_counts_share_their_fits():
     Rule.sizes.clear()
     for count in None, wla.Missed("ill"), wla.FalseAlarms("ill"):
         rng = np.random.default_rng(1)
-        bounds_for(problem, "auto", [0.1, 0.2], ties="none", rng=rng, count=count)
+        list(searched(problem.asking(count, None), Auto(), [0.1, 0.2], "none", rng))
     assert len(Rule.sizes) == 7
 
 

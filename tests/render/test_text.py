@@ -1,8 +1,13 @@
+import csv
+import io
+
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wla.files import atomic, write_text
+from wla.render.frames import as_csv
 from wla.text import for_csv, for_latex, for_markdown, from_csv
 
 
@@ -45,3 +50,9 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing(tmp_path):
         raise KeyboardInterrupt
     assert path.read_text() == "old"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("text", ["a\r=1+1", "a\r\nb", 'a,"b"\n'])
+def test_no_cell_breaks_a_row_of_csv(text):
+    written = as_csv(pd.DataFrame({"note": [text], "n": [2]}))
+    assert list(csv.reader(io.StringIO(written, newline=""))) == [["note", "n"], [text, "2"]]

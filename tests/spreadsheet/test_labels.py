@@ -7,7 +7,8 @@ import pytest
 from tests.spreadsheet.reading import warnings
 from tests.tables import book, clean, text
 from wla.errors import InputError, option, options_as
-from wla.spreadsheet import Rows, quoted, read_rows, read_sheet
+from wla.phrases import quoted
+from wla.spreadsheet import Rows, read_rows, read_sheet
 
 ROWS = clean()
 

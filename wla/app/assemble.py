@@ -17,6 +17,7 @@ from wla.data.datasets import Dataset
 from wla.errors import InputError, check_count, check_fraction
 from wla.filters import Filter
 from wla.papers.langford.experiment import Trees
+from wla.phrases import described
 from wla.stats.rank import TIES
 from wla.study import code
 from wla.study.design import Component, Condition, Method, Setting, Study
@@ -153,8 +154,7 @@ def _instantiate(group: str, node: Config) -> Any:
         cause = error.__cause__ or error
         if isinstance(cause, InputError | MemoryError):
             raise cause from None
-        why = f"{type(cause).__name__}: {cause}"
-        raise InputError(f"cannot build {group}={node[NAME]}: {why}") from cause
+        raise InputError(f"cannot build {group}={node[NAME]}: {described(cause)}") from cause
 
 
 def _targets(node: Any) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from wla.app.sources import Config, ConfigFiles, defaults
 from wla.errors import InputError
+from wla.phrases import described
 
 # Each key, and the config group in which it finds its options.
 GROUPS = {
@@ -114,7 +115,7 @@ def locate(target: Any) -> Any:
     try:
         return pkgutil.resolve_name(target)
     except Exception as error:
-        raise InputError(f"cannot import {target}: {type(error).__name__}: {error}") from error
+        raise InputError(f"cannot import {target}: {described(error)}") from error
 
 
 def parameters(target: str | None) -> tuple[list[str], bool]:

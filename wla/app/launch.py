@@ -22,6 +22,7 @@ from omegaconf import DictConfig
 from wla.app.arguments import spelled
 from wla.app.request import Request
 from wla.errors import InputError, check_count
+from wla.phrases import one_line
 from wla.study import runner
 from wla.study.blocks import Block, Failure, Failures
 from wla.study.design import Condition
@@ -78,7 +79,7 @@ class Launch:
                 return [Failure("its process died, perhaps for lack of memory", bad_input=False)]
             return [result for n in numbers for result in self._run(range(n, n + 1))]
         except Exception as error:
-            cause = " ".join(str(error).partition("----")[0].split())  # Less the job's whole log.
+            cause = one_line(str(error).partition("----")[0])  # Less the job's whole log.
             if self._started():
                 raise LostWorkers(
                     f"{self._name} lost a job, and any others go on: {cause}"

@@ -26,6 +26,7 @@ from wla.app.session import Finished, session
 from wla.app.sources import LIST_KEYS, OurConfigs, defaults, store_experiment, unknown
 from wla.errors import InputError
 from wla.files import bundled
+from wla.phrases import one_line
 from wla.study.executors.local import pool_of
 from wla.study.runner import StudyFailed
 
@@ -119,7 +120,7 @@ def _one_line(error: BaseException) -> str:
         return str(unknown("key", cause.key, [*defaults(), "experiment"]))
     if isinstance(error, OmegaConfBaseException):
         return f"cannot resolve {error.full_key or 'the config'}: {str(error).splitlines()[0]}"
-    text = " ".join(str(error).partition("Config search path:")[0].split())
+    text = one_line(str(error).partition("Config search path:")[0])
     if isinstance(error.__cause__, OmegaConfBaseException):
         return f"{text} ({str(error.__cause__).splitlines()[0]})".strip()
     return f"{type(error).__name__}: {text}" if isinstance(error, LookupError) else text

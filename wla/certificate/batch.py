@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wla.bound import note_on, prepared
+from wla.bound import MAX_FITS, note_on, search_of
 from wla.certificate.layout import Layout, other_column
 from wla.certificate.model import Model, class_numbers, model_of, posed
 from wla.certificate.statements import Mistake, Question, Statement, questions
@@ -15,7 +15,7 @@ from wla.classifiers import NEAREST
 from wla.classifiers.nearest import NearestNeighbourClassifier
 from wla.errors import InputError, option
 from wla.filters import Holdout, Progressive, Svm
-from wla.spreadsheet import quoted
+from wla.phrases import quoted
 from wla.stats.hashing import draw_key
 from wla.stats.rank import Rule
 from wla.transductive.counts import loss_of
@@ -110,7 +110,8 @@ def _train(
 
     predictions, aside = np.zeros(len(rows.codes), int), None
     if len(asked) == 1 and review is None and design.groups is None and layout.drawn is None:
-        filter, search = prepared(problem, filter, rule.delta, rng)
+        filter = filter._resolve(problem, rule.delta, MAX_FITS)
+        search = search_of(filter, problem, rng)
         tests, fitted = [Test(asked[0], search, problem.w)], filter._model(problem, search)
     else:
         assert problem.places is not None

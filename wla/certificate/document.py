@@ -19,8 +19,9 @@ from wla.certificate.wording import Guarantee, claims
 from wla.classifiers import NEAREST
 from wla.errors import option
 from wla.numerals import confidence, percent, rounded_up
+from wla.phrases import counted, escaped, listed, quoted
 from wla.render.table import Table
-from wla.spreadsheet import Note, counted, escaped, listed, quoted
+from wla.spreadsheet import Note
 from wla.version import __version__
 
 COLUMNS = 8  # Of any more, those that are used alike share a note.

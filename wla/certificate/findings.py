@@ -16,7 +16,7 @@ from wla.certificate.options import Options
 from wla.certificate.randomness import LaterRows
 from wla.certificate.target import meet_target
 from wla.errors import InputError, option
-from wla.spreadsheet import quoted
+from wla.phrases import described, quoted
 
 OTHER_DELTAS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
@@ -76,5 +76,5 @@ def _failure_of_classifier(options: Options) -> Iterator[None]:
     except Exception as error:
         if options.is_audit or isinstance(error, InputError | MemoryError):
             raise
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        cause = described(error)
         raise InputError(f"{options.classifier_name} failed on this table: {cause}") from error

@@ -13,7 +13,8 @@ from wla.certificate.options import Options
 from wla.drawing.filled import Filled, read_filled
 from wla.encoding import Encoder
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Kind, Note, Rows, kind_of, quoted, read_sheet
+from wla.phrases import quoted
+from wla.spreadsheet import Column, Kind, Note, Rows, kind_of, read_sheet
 from wla.spreadsheet.groups import group_numbers, spelled_alike
 from wla.transductive.design import Design
 

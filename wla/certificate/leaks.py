@@ -8,7 +8,8 @@ import numpy as np
 
 from wla.certificate.layout import Layout
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Kind, listed, quoted
+from wla.phrases import listed, quoted
+from wla.spreadsheet import Column, Kind
 from wla.spreadsheet.labels import matched
 
 NEARLY_ALL, MOST = 0.9, 0.8

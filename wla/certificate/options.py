@@ -17,6 +17,7 @@ from wla.classifiers import NEAREST, by_name
 from wla.errors import InputError, check_count, check_flag, check_fraction, option
 from wla.filters import Auto, Filter, Holdout, Progressive
 from wla.numerals import read_percentage, read_target
+from wla.phrases import one_line
 from wla.spreadsheet import Reading
 from wla.stats.rank import TIES
 from wla.transductive.design import tested_share
@@ -137,7 +138,7 @@ class Options:
     def classifier_name(self) -> str:
         if isinstance(self._classifier, str):
             return self._classifier
-        text = " ".join(repr(self._classifier).split())
+        text = one_line(repr(self._classifier))
         return type(self._classifier).__name__ if re.search(r"[/\\]", text) else text  # No folders.
 
     @cached_property

@@ -16,7 +16,8 @@ from wla.certificate.layout import Layout
 from wla.certificate.repeats import identifiers
 from wla.encoding import Encoder
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Kind, listed, quoted
+from wla.phrases import listed, quoted
+from wla.spreadsheet import Column, Kind
 from wla.transductive.classifier import WORKING_MEGABYTES
 
 SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.

@@ -8,7 +8,8 @@ import pandas as pd
 
 from wla.certificate.layout import Layout
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Kind, kind_of, names_identifier, quoted
+from wla.phrases import quoted
+from wla.spreadsheet import Column, Kind, kind_of, names_identifier
 
 FEW, MANY = 5, 20  # Different values. With only a few, even `site_id` is a category.
 BY_CHANCE = 1e-4

@@ -1,14 +1,12 @@
 """A certificate as plain text, short enough for its answer to stay on the screen."""
 
-import textwrap
-
 import numpy as np
 
 from wla.certificate import document, listing
 from wla.certificate.findings import Findings
 from wla.certificate.wording import Guarantee
-from wla.render.table import Table
-from wla.spreadsheet import counted, escaped
+from wla.phrases import counted, escaped
+from wla.render.table import Table, wrapped
 
 ROWS = 10
 
@@ -16,15 +14,15 @@ ROWS = 10
 def as_text(found: Findings, saving: str, whole: bool = False) -> str:
     """The claims, the first predictions or the `whole` list, and how they were reached."""
     summary = document.summary(found)
-    notes = "\n".join(_wrapped(str(note), "    ") for note in summary.notes)
+    notes = "\n".join(wrapped(str(note), "    ") for note in summary.notes)
     parts = [*map(claim_text, summary.claims), _rows(found, saving, whole), notes]
     return "\n\n".join(filter(None, parts))
 
 
 def claim_text(claim: Guarantee) -> str:
-    lines = [_wrapped(claim.headline), *(_wrapped(f"- {point}", "  ") for point in claim.points)]
-    lines.append(_wrapped(" ".join(claim.assumptions)))
-    return "\n\n".join(["\n".join(lines), *map(_wrapped, claim.warnings)])
+    lines = [wrapped(claim.headline), *(wrapped(f"- {point}", "  ") for point in claim.points)]
+    lines.append(wrapped(" ".join(claim.assumptions)))
+    return "\n\n".join(["\n".join(lines), *map(wrapped, claim.warnings)])
 
 
 def _rows(found: Findings, saving: str, whole: bool) -> str:
@@ -43,9 +41,3 @@ def _rows(found: Findings, saving: str, whole: bool) -> str:
         return table if len(shown) else ""
     some = f", {unseen:,} of them to review" if (unseen := np.sum(~kept[rest])) else ""
     return f"{table}\n... and {counted(len(rest), 'more row')}{some}. {saving}"
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        text, 100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )

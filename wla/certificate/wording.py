@@ -13,7 +13,7 @@ from wla.certificate.layout import Layout
 from wla.certificate.statements import LongRun, Mistake, Statement, precision_and_recall
 from wla.errors import option
 from wla.numerals import confidence, percent, rounded_down, rounded_up
-from wla.spreadsheet import counted, listed, quoted
+from wla.phrases import counted, listed, quoted
 
 _TOGETHER = " That confidence covers all of these too:"
 _LATER = (

@@ -1,7 +1,6 @@
 """A certificate as a file, which is written whole or not at all."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from wla.certificate import document, listing
 from wla.certificate.findings import Findings
 from wla.drawing.filled import is_sheet
 from wla.errors import InputError, option
-from wla.files import check_writable, write_bytes
+from wla.files import check_writable, write_bytes, writing
 from wla.render.frames import XLSX_CHARACTERS, as_csv, as_workbook
 from wla.render.templates import fill
 
@@ -65,29 +64,19 @@ _WRITERS: dict[str, Callable[[Findings], bytes]] = {
 
 
 def check_destination(path: Path, inputs: Iterable[Path]) -> None:
+    out = option("out", str(path))
     if any(path.exists() and source.exists() and path.samefile(source) for source in inputs):
-        out = option("out", str(path))
         raise InputError(f"{out} is an input file, which is never changed; name another")
     if path.is_dir() or path.suffix.lower() not in _WRITERS:
         raise InputError(
             f"{option('out')} must be a file ending in {', '.join(_WRITERS)}, not {path}"
         )
     if path.suffix.lower() in (".csv", ".xlsx") and path.is_file() and is_sheet(path):
-        out = option("out", str(path))
         raise InputError(f"{out} is a sheet of drawn rows, which is never changed; name another")
-    with _writing(path):
+    with writing(out):
         check_writable(path)
 
 
 def save(found: Findings, path: Path) -> None:
-    with _writing(path):
+    with writing(option("out", str(path))):
         write_bytes(path, _WRITERS[path.suffix.lower()](found))
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        out = option("out", str(path))
-        raise InputError(f"cannot write {out}: {error.strerror or error}") from None

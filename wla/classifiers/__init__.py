@@ -9,6 +9,7 @@ from omegaconf import OmegaConf
 from wla.classifiers.nearest import NearestNeighbourClassifier
 from wla.errors import InputError, option
 from wla.files import bundled
+from wla.phrases import described
 from wla.transductive.template import is_classifier
 
 __all__ = ["NAMES", "NEAREST", "NearestNeighbourClassifier", "by_name"]
@@ -38,7 +39,7 @@ def by_name(name: str) -> Any:
             found = resolve_name(name)
             estimator = found() if callable(found) else found
     except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        cause = described(error)
         raise InputError(f"cannot build {option('classifier', name)}: {cause}") from None
     if not is_classifier(estimator):
         raise InputError(f"{option('classifier', name)} must give a scikit-learn classifier")

@@ -5,7 +5,7 @@ import shlex
 from wla.cli.flags import TableParser
 from wla.drawing.blank import draw
 from wla.errors import options_as
-from wla.spreadsheet import counted, quoted
+from wla.phrases import counted, quoted
 
 DESCRIPTION = """\
 Draw unlabelled rows at random, and write them to a new sheet with a blank label column.

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from wla.encoding import Encoder
-from wla.spreadsheet import counted, quoted, read_rows
+from wla.phrases import counted, quoted
+from wla.spreadsheet import read_rows
 
 
 def labelled_rows(

@@ -12,7 +12,8 @@ import pandas as pd
 from ucimlrepo import fetch as service
 
 from wla.errors import InputError, check_count
-from wla.files import write_text
+from wla.files import write_text, writing
+from wla.phrases import one_line
 
 TIMEOUT = 60.0
 
@@ -30,14 +31,10 @@ def fetch(id: int, *, timeout: float = TIMEOUT) -> Path:
     try:
         text = _within(timeout, id)
     except Exception as error:  # The network, the JSON and the table each fail in their own way.
-        reason = " ".join(str(error).split()) or type(error).__name__
+        reason = one_line(error) or type(error).__name__
         raise InputError(f"could not download UCI data set {id}: {reason}") from error
-    try:
+    with writing(path, "; set XDG_CACHE_HOME to a writable folder"):
         write_text(path, text)
-    except OSError as error:
-        raise InputError(
-            f"cannot write {path}: {error.strerror}; set XDG_CACHE_HOME to a writable folder"
-        ) from error
     return path
 
 

@@ -11,10 +11,11 @@ import pandas as pd
 
 from wla.drawing.ticket import ROW, TICKET, Ticket, Urn, shown_as
 from wla.errors import InputError, check_count, option
-from wla.files import write_bytes
+from wla.files import write_bytes, writing
 from wla.numerals import read_target
+from wla.phrases import counted, quoted
 from wla.render.frames import as_csv, as_workbook
-from wla.spreadsheet import Column, Reading, Sheet, counted, quoted, read_sheet, several
+from wla.spreadsheet import Column, Reading, Sheet, read_sheet, several
 from wla.spreadsheet.rows import unlabelled
 
 
@@ -118,7 +119,5 @@ def _write(sheet: pd.DataFrame, path: Path) -> None:
     # Without a byte-order mark, Excel would misread every accent.
     is_text = path.suffix.lower() == ".csv"
     content = as_csv(sheet).encode("utf-8-sig") if is_text else as_workbook({"drawn rows": sheet})
-    try:
+    with writing(path):
         write_bytes(path, content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None

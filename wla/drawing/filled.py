@@ -9,7 +9,8 @@ import numpy as np
 from wla.drawing.blank import label_name
 from wla.drawing.ticket import ROW, TICKET, Ticket, Urn, shown_as
 from wla.errors import InputError, option
-from wla.spreadsheet import Column, Note, Reading, Sheet, Source, listed, quoted, read_sheet
+from wla.phrases import listed, quoted
+from wla.spreadsheet import Column, Note, Reading, Sheet, Source, read_sheet
 from wla.spreadsheet.cells import fold
 from wla.spreadsheet.labels import matched
 from wla.spreadsheet.rows import unlabelled

@@ -13,8 +13,9 @@ from wla.encoding.scaling import Scaling
 from wla.encoding.treatment import Treatment
 from wla.encoding.words import Words
 from wla.errors import InputError, option
+from wla.phrases import listed, quoted
 from wla.progress import shown
-from wla.spreadsheet import Column, Kind, Note, Reading, kind_of, listed, quoted, read_sheet
+from wla.spreadsheet import Column, Kind, Note, Reading, kind_of, read_sheet
 from wla.spreadsheet.cells import finder, fold_name
 from wla.spreadsheet.sheet import check_flat
 

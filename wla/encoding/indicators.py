@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from wla.encoding.treatment import Treatment, filling
-from wla.spreadsheet import Column, Kind, counted
+from wla.phrases import counted
+from wla.spreadsheet import Column, Kind
 from wla.spreadsheet.cells import fold
 from wla.spreadsheet.numbers import quantity
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wla.encoding.treatment import Treatment, filling
-from wla.spreadsheet import Column, Kind, counted, listed
+from wla.phrases import counted, listed
+from wla.spreadsheet import Column, Kind
 from wla.spreadsheet.kinds import FEW, in_unit, usual_unit
 
 _FAR = 1000  # A value this many times further out than the one before it drowns the rest.

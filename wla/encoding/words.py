@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from wla.encoding.treatment import Treatment
-from wla.spreadsheet import Column, Kind, counted
+from wla.phrases import counted
+from wla.spreadsheet import Column, Kind
 
 # scikit-learn's words, and each character of the scripts that leave no space between words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -5,8 +5,9 @@ from math import comb, gcd
 
 import numpy as np
 
-from wla.errors import InputError, check_count, check_flag, rounded
+from wla.errors import InputError, check_count, check_flag
 from wla.filters.base import SplitStatistic
+from wla.phrases import counted
 from wla.transductive import splits
 from wla.transductive.problem import Problem
 from wla.transductive.searches.branching import BranchAndBound
@@ -38,7 +39,7 @@ class ErrorsOnSplits(SplitStatistic):
         if self._is_too_large(problem):
             raise InputError(
                 f"filter {self.name} is too large to finish at t={problem.t}, w={problem.w}, "
-                f"with {rounded(self.count_splits(problem))} splits; {self._advice}"
+                f"with {counted(self.count_splits(problem), 'split')}; {self._advice}"
             )
         # A subclass that brings its own statistic gets the search that calls it.
         if problem.has_estimator or type(self).statistic not in COMPILED:

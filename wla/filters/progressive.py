@@ -8,6 +8,7 @@ import numpy as np
 
 from wla.errors import InputError, check_count
 from wla.filters.base import Filter
+from wla.phrases import described
 from wla.progress import counting
 from wla.transductive.design import Design, tested_share
 from wla.transductive.evidence import Evidence, Witness, by_doubt, most_doubtful
@@ -140,7 +141,7 @@ class Pool:
         except Exception as error:
             if not problem.has_estimator or isinstance(error, InputError | MemoryError):
                 raise
-            self._failures.append(" ".join(f"{type(error).__name__}: {error}".split())[:200])
+            self._failures.append(described(error)[:200])
             return None
         finally:
             self._trained()

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from wla.phrases import counted
 from wla.study.results import LABELS
 
 DATA_TITLES = {
@@ -92,15 +93,7 @@ def spreads(summary: pd.DataFrame, name: str) -> pd.Series:
     return summary[f"{name}_mean"].combine(summary[f"{name}_sd"], "{:.3f} ± {:.3f}".format)
 
 
-def percent(rate: float) -> str:
-    return f"{rate:.1%}"
-
-
-def several(n: int, noun: str) -> str:
-    return f"{n} {noun}{'s' * (n != 1)}"
-
-
 def trial_count(counts: Iterable[float]) -> str:
-    """Such as "1000 trials" or "300 to 1500 trials"."""
+    """Such as "1,000 trials" or "300 to 1,500 trials"."""
     least, *more = sorted(set(map(int, counts)))
-    return f"{least} to {more[-1]} trials" if more else several(least, "trial")
+    return f"{least:,} to {more[-1]:,} trials" if more else counted(least, "trial")

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from wla.errors import InputError, option
+from wla.files import writing
 from wla.numerals import percent
 from wla.planning.query import Prospect
 from wla.planning.survey import Survey
@@ -70,12 +71,10 @@ def check_folder(folder: Path, data: Any) -> None:
 
 
 def save(frame: pd.DataFrame, survey: Survey, folder: Path | None) -> dict[str, Path]:
-    try:
+    with writing(f"to {folder or 'outputs'}"):
         folder = folder or new_folder()
         table(frame).save(folder, "plan")
         figure = style.save(draw(frame, survey), folder, "plan")
-    except OSError as error:
-        raise InputError(f"cannot write to {folder or 'outputs'}: {error.strerror}") from None
     return {"table": folder / "tables" / "plan.csv", "figure": figure}
 
 

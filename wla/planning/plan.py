@@ -13,11 +13,11 @@ from wla.certificate.options import Name, Options
 from wla.errors import InputError, check_count, option
 from wla.jit import plain_interrupts
 from wla.numerals import read_target
+from wla.phrases import quoted
 from wla.planning import output
 from wla.planning.query import Audited, Pilot, Query
 from wla.planning.sizes import MOST_LABELS, MOST_ROWS
 from wla.planning.survey import survey_audit, survey_training
-from wla.spreadsheet import quoted
 
 _NOT_PLANNED = {"positive", "predictions", "confidence", "group", "by", "true_error", "drawn"}
 

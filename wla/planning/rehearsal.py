@@ -1,12 +1,11 @@
 """The real bound, taken on labelled rows of which w pretend to have no label."""
 
 from dataclasses import replace
-from functools import partial
 from math import ceil, sqrt
 
 import numpy as np
 
-from wla.bound import bounds_for
+from wla.bound import searched
 from wla.filters import Filter, Holdout
 from wla.planning.forecast import tested_once
 from wla.planning.query import FUTURES, Pilot, Prospect, Query, as_counts
@@ -39,9 +38,10 @@ def _trial(pilot: Pilot, query: Query, t: int, chosen: Filter, trial: int) -> tu
     work, train = order[: query.w], order[query.w :][:t]
     rng = np.random.default_rng([query.seed, trial, t])
     problem = pilot.posed(train, work, rng)
-    take = partial(bounds_for, problem, deltas=[query.delta], ties=query.ties, rng=rng)
-    (bound,) = take(chosen, review=query.review or None)
-    wrong = bound.predictions != pilot.labels[work]
-    if bound.review is not None:
-        return bound.errors, np.delete(wrong, bound.review).sum(), 0
-    return bound.errors, wrong.sum(), take(Holdout(tested_share(t)))[0].errors
+    asked = problem.asking(None, query.review or None)
+    ((*_, search, found),) = searched(asked, chosen, [query.delta], query.ties, rng)
+    wrong = problem.decode(search.predictions) != pilot.labels[work]
+    if found.review is not None:
+        return max(found.errors, 0), np.delete(wrong, found.review).sum(), 0
+    ((*_, rival),) = searched(problem, Holdout(tested_share(t)), [query.delta], query.ties, rng)
+    return max(found.errors, 0), wrong.sum(), max(rival.errors, 0)

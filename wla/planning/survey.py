@@ -11,13 +11,13 @@ import numpy as np
 
 from wla.errors import InputError, option
 from wla.filters import Auto, Filter, Progressive
+from wla.phrases import counted
 from wla.planning import sizes
 from wla.planning.forecast import forecast, forecast_audit
 from wla.planning.learning import FOLDS, Ladder
 from wla.planning.query import Audited, Pilot, Prospect, Query
 from wla.planning.rehearsal import rehearse
 from wla.progress import hidden, shown
-from wla.spreadsheet import counted
 
 CHANCES = LOW, EVEN, SAFE, HIGH = 0.1, 0.5, 0.8, 0.9  # Of meeting the target.
 FEWEST = 20  # Labels to extrapolate from. With fewer, the lowest rungs would have two or three.

@@ -7,11 +7,11 @@ import numpy as np
 
 from wla.errors import option
 from wla.numerals import percent, rounded_up
+from wla.phrases import counted
 from wla.planning.forecast import tested_once
 from wla.planning.query import Audited, Prospect
 from wla.planning.sizes import SHOWN_REACH
 from wla.planning.survey import EVEN, HIGH, LOW, SAFE, Survey
-from wla.spreadsheet import counted
 
 CAVEAT = "an estimate, not a guarantee"
 

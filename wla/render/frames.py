@@ -1,30 +1,38 @@
 """Data frames as CSV and xlsx files, in which text stays text."""
 
+import csv
 import io
 from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 from xlsxwriter import Workbook
 
 from wla.errors import InputError
+from wla.files import write_text
 from wla.text import for_csv
 
 XLSX_ROWS, XLSX_COLUMNS, XLSX_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
-def as_csv(frame: pd.DataFrame) -> str:
-    safe = frame.apply(
-        lambda column: (
-            column.map({cell: _safe(cell) for cell in column.unique()})
-            if column.dtype.kind == "O"
-            else column
-        )
+def as_csv(frame: pd.DataFrame, float_format: str | None = None) -> str:
+    safe = frame.apply(lambda column: _safe(column) if column.dtype.kind == "O" else column)
+    header = [*map(for_csv, frame.columns)]
+    write = partial(
+        safe.to_csv, index=False, header=header, float_format=float_format, lineterminator="\n"
     )
-    return safe.to_csv(index=False, header=[*map(for_csv, frame.columns)], lineterminator="\n")
+    # By itself, `csv` leaves a carriage return unquoted, where it would end the row.
+    return write(quoting=csv.QUOTE_NONNUMERIC) if "\r" in (text := write()) else text
 
 
-def _safe(cell: object) -> object:
-    return for_csv(cell) if isinstance(cell, str) else cell
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    """For results of our own, whose last digits are only rounding."""
+    write_text(path, as_csv(frame.infer_objects(), "%.10g"))
+
+
+def _safe(column: pd.Series) -> pd.Series:
+    return column.map({c: for_csv(c) if isinstance(c, str) else c for c in column.unique()})
 
 
 def as_workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
@@ -14,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from wla.files import write_text
+from wla.render.frames import write_frame
 from wla.render.templates import fill
-from wla.text import for_csv
 
 _NUMERIC = re.compile(r"[-+]?[\d.]|$")
 
@@ -37,14 +35,14 @@ class Table:
     @classmethod
     def of(cls, caption: str, frame: pd.DataFrame) -> Table:
         """The columns of `frame`, with a blank for each missing value."""
-        rows = [["" if pd.isna(value) else str(value) for value in row] for row in _rows(frame)]
-        return cls(caption, list(frame), rows)
+        rows = frame.itertuples(index=False, name=None)
+        return cls(caption, list(frame), [["" if pd.isna(v) else str(v) for v in r] for r in rows])
 
     def save(self, folder: Path, name: str) -> None:
         """Write `tables/NAME.md`, `.csv` and `.tex` under `folder`."""
         write_text(folder / "tables" / f"{name}.md", self.markdown())
         write_text(folder / "tables" / f"{name}.tex", self.latex())
-        write_csv(folder / "tables" / f"{name}.csv", self.header, self.rows)
+        write_frame(folder / "tables" / f"{name}.csv", pd.DataFrame(self.rows, columns=self.header))
 
     def markdown(self) -> str:
         return self._as("table.md")
@@ -79,31 +77,9 @@ class Table:
         ]
 
 
-def wrapped(text: str) -> str:
-    """Paragraphs broken into lines for a terminal."""
-    return "\n\n".join(
-        textwrap.fill(part, 100, break_on_hyphens=False) for part in text.split("\n\n")
+def wrapped(text: str, indent: str = "") -> str:
+    """Paragraphs broken into lines for a terminal. A path or a flag stays whole."""
+    wrapper = textwrap.TextWrapper(
+        100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
-
-
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """None and NaN become a blank, and text never a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    for row in (header, *rows):
-        writer.writerow(map(_field, row))
-    write_text(path, text.getvalue())
-
-
-def write_frame(path: Path, frame: pd.DataFrame) -> None:
-    write_csv(path, list(frame), _rows(frame))
-
-
-def _rows(frame: pd.DataFrame) -> Iterable[Sequence[object]]:
-    return frame.itertuples(index=False, name=None)
-
-
-def _field(value: object) -> object:
-    if isinstance(value, float):
-        return "" if pd.isna(value) else f"{value:.10g}"
-    return for_csv(value) if isinstance(value, str) else value
+    return "\n\n".join(map(wrapper.fill, text.split("\n\n")))

@@ -10,9 +10,10 @@ from wla.papers.chapter import Chapter
 from wla.papers.langford import report as langford
 from wla.papers.langford.results import TreeRows
 from wla.papers.tightness import report as tightness
-from wla.papers.wording import several
+from wla.phrases import counted
 from wla.render.document import Section, write_report
-from wla.render.table import Table, write_frame
+from wla.render.frames import write_frame
+from wla.render.table import Table
 from wla.reports import single, sweep
 from wla.study.manifest import Manifest, all_versions
 from wla.study.results import Results, read_results
@@ -66,7 +67,7 @@ def _chapters(results: Results, experiments: list[str], folder: Path) -> list[Ch
 def _failures(manifest: Manifest) -> list[Chapter]:
     if not (failed := manifest["failed"]):
         return []
-    text = f"{several(len(failed), 'condition')} failed, with no results here."
+    text = f"{counted(len(failed), 'condition')} failed, with no results here."
     rows = [[str(failure["cell"]), str(failure["error"])] for failure in failed]
     section = Section("Failed conditions", text, [Table("", ["condition", "error"], rows)])
     return [Chapter([section], "\n".join([text, *(f"  {name}: {error}" for name, error in rows)]))]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from wla.papers.bax_callejas.matching import published_for
 from wla.papers.chapter import Chapter
-from wla.papers.wording import as_typed, in_words, percent, spreads, trial_count
+from wla.papers.wording import as_typed, in_words, spreads, trial_count
 from wla.render import heat_map
 from wla.render.document import Section
 from wla.render.style import Margins, new_figure, save
@@ -46,7 +46,7 @@ def report(results: Results, folder: Path) -> Chapter:
 def rates(summary: pd.DataFrame) -> pd.DataFrame:
     """The columns error, margin, bound and failures of a table."""
     columns = {name: spreads(summary, name) for name in ("error", "margin", "bound")}
-    return pd.DataFrame(columns).assign(failures=summary.failure_rate.map(percent))
+    return pd.DataFrame(columns).assign(failures=summary.failure_rate.map("{:.1%}".format))
 
 
 def _figure(run: pd.Series, counts: heat_map.Counts, folder: Path) -> Path:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from wla.papers.bax_callejas.matching import published_for
 from wla.papers.chapter import Chapter
-from wla.papers.wording import as_typed, fixed, percent, trial_count, varying
+from wla.papers.wording import as_typed, fixed, trial_count, varying
 from wla.render.document import Section
 from wla.render.style import save
 from wla.render.table import Table
@@ -20,7 +20,7 @@ _MOST_BESIDE = 100
 def report(summary: pd.DataFrame, folder: Path, *, alone: bool) -> Chapter:
     rows = summary[varying(summary)].join(rates(summary))
     if (summary.exact_rate < 1).any():
-        rows["exact"] = summary.exact_rate.map(percent)
+        rows["exact"] = summary.exact_rate.map("{:.1%}".format)
     if len(published := published_for(summary)):
         first = published.drop_duplicates("condition").set_index("condition")
         rows["paper's margin"], rows["verdict"] = first.printed, first.verdict

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 
 from wla.errors import InputError, option
+from wla.phrases import listed, quoted
 from wla.spreadsheet.cells import GAPS, NO_VALUE, fold
-from wla.spreadsheet.notes import Note, listed, quoted
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.numbers import quantity
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

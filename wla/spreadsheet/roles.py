@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError, option
+from wla.phrases import counted, listed, quoted
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import filled
 from wla.spreadsheet.kinds import names_identifier
-from wla.spreadsheet.notes import Note, counted, listed, quoted
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.reading import Name, several
 from wla.spreadsheet.sheet import Sheet, check_flat
 

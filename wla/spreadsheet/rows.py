@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError, option
+from wla.phrases import counted, listed, quoted
 from wla.spreadsheet import labels
 from wla.spreadsheet.cells import as_cell, fold
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.formats import read_sheet
-from wla.spreadsheet.notes import Note, counted, listed, quoted
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.reading import Name, Reading, several
 from wla.spreadsheet.roles import Roles
 from wla.spreadsheet.sheet import Sheet

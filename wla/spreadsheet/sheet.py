@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError, option
+from wla.phrases import listed, quoted
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell, finder, visible
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import Content, content_of, filled, is_nested, repeated, stacked
-from wla.spreadsheet.notes import Note, listed, quoted
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.reading import AS_USUAL, Name, Reading
 
 

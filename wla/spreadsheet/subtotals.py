@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from wla.errors import InputError, option
+from wla.phrases import quoted
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import matching
 from wla.spreadsheet.formats.footer import SUMMARY_WORD
-from wla.spreadsheet.notes import Note, quoted, warn_of_rows
+from wla.spreadsheet.notes import Note, warn_of_rows
 from wla.spreadsheet.sheet import Sheet
 
 _LONGEST = 80  # A longer cell is a text, and no heading.

@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from wla import progress
 from wla.errors import InputError
+from wla.phrases import described, one_line
 from wla.study import code, versions
 
 # A slow block comes back unfinished after this long, so that its progress is stored and shown.
@@ -35,13 +36,12 @@ class Failure:
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
-        message = " ".join(str(error).split())
         trace = "".join(traceback.format_exception(error))
         if isinstance(error, InputError):
-            return cls(message, bad_input=True, traceback=trace)
+            return cls(one_line(error), bad_input=True, traceback=trace)
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(frame.filename).name}, line {frame.lineno}"
-        return cls(f"{type(error).__name__}: {message} ({where})", bad_input=False, traceback=trace)
+        return cls(f"{described(error)} ({where})", bad_input=False, traceback=trace)
 
 
 Failures = dict[str, Failure]

@@ -78,7 +78,7 @@ class Bounds:
         columns = [name for name in COLUMNS if name != "seed" or name in study.swept]
         self.header = [*columns, "trial", *Outcome._fields]
         self._labels = {
-            condition.key: store.as_csv(*(condition.columns[name] for name in columns))
+            condition.key: store.csv_fields(*(condition.columns[name] for name in columns))
             for condition in study.conditions
         }
         # The sum of each condition's bounds in the lines given out so far.
@@ -105,7 +105,7 @@ class Bounds:
             self.totals[condition] += sum(row[1] for row in outcomes[condition.key][: len(span)])
         # There are up to millions of rows, so labels are escaped once and not in each.
         members = [(self._labels[c.key], span, outcomes[c.key]) for c, span in block.trials.items()]
-        escaped = cache(store.as_csv)
+        escaped = cache(store.csv_fields)
         for number in block.numbers():
             for label, span, found in members:
                 if number in span:

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from wla.errors import InputError
-from wla.render.table import write_frame
+from wla.render.frames import write_frame
 from wla.study.design import describe
 from wla.study.manifest import Manifest
 from wla.study.store import TRIALS

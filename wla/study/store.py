@@ -168,7 +168,7 @@ def extend_block(folder: Path, computed: Computed) -> None:
             temporary.write_bytes(gzip.compress(content.encode(), 1, mtime=0))
 
 
-def as_csv(*values: Any) -> str:
+def csv_fields(*values: Any) -> str:
     """Part of a line of CSV, in which text stays text."""
     line = io.StringIO()
     csv.writer(line).writerow(for_csv(v) if isinstance(v, str) else v for v in values)
@@ -179,7 +179,7 @@ def write_rows(path: Path, header: Sequence[str], batches: Iterable[list[str]]) 
     """Write batches of lines, and count the lines."""
     rows = 0
     with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        file.write(as_csv(*header) + "\n")
+        file.write(csv_fields(*header) + "\n")
         for lines in batches:
             file.write("".join(lines))
             rows += len(lines)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError
+from wla.phrases import one_line
 
 # To these libraries `random_state=None` means a fixed seed, which the caller's own fit would use.
 SEEDED_BY_DEFAULT = ("xgboost", "lightgbm")
@@ -41,7 +42,7 @@ def template_of(estimator: Any, seed: int) -> Any:
     except (TypeError, RuntimeError, AttributeError) as error:
         raise InputError(
             f"{name} cannot be copied for each fit, since get_params(deep=False) must give the "
-            f"arguments of its constructor, unchanged: {' '.join(str(error).split())}"
+            f"arguments of its constructor, unchanged: {one_line(error)}"
         ) from error
     for each in contents(template):
         if _is_step(each) and id(each) in originals:  # As `clone` leaves a FrozenEstimator.

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wla.errors import InputError, Seed, check_count, check_fraction, check_rng
+from wla.errors import InputError, Seed, check_choice, check_count, check_fraction, check_rng
 from wla.stats.binomial import upper_limit
-from wla.trees.combining import check_region, combine_bounds
+from wla.trees.combining import REGIONS, combine_bounds
 from wla.trees.id3 import Tree, grow
 from wla.trees.inputs import read_sample
 from wla.trees.occam import binomial_bound, hoeffding_bound, simple_length
@@ -60,7 +60,7 @@ def tree_bounds(
     A missing value in X is the category "?".
     """
     delta, holdout = check_fraction("delta", delta), check_fraction("holdout", holdout)
-    region, rng = check_region(region), check_rng(rng)
+    region, rng = check_choice("region", region, REGIONS), check_rng(rng)
     sample = read_sample(X, y, categories, classes)
     train, test = split(sample, holdout, rng.permutation(len(sample)))
     tested = Learned.on(train, delta, rng).tested_bounds(test, delta, region)

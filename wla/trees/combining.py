@@ -8,7 +8,7 @@ from numbers import Real
 from scipy.optimize import brentq
 from scipy.special import gammainccinv
 
-from wla.errors import InputError, check_fraction
+from wla.errors import InputError, check_choice, check_fraction
 
 REGIONS = ("product", "both", "either")
 _ALMOST_ONE = 1 - 1e-9
@@ -32,19 +32,13 @@ def combine_bounds(
 
     Choose the region and the two bounds before seeing results: the best of several is no bound.
     """
-    level = threshold(check_region(region), check_fraction("delta", delta))
+    level = threshold(check_choice("region", region, REGIONS), check_fraction("delta", delta))
     test, train = _checked("test", test), _checked("train", train)
     if region == "both":
         return max(test(level), train(level))
     if region == "either":
         return min(test(level), train(level))
     return _product(test, train, level)
-
-
-def check_region(region: str) -> str:
-    if region not in REGIONS:
-        raise InputError(f"region must be one of {', '.join(REGIONS)}, not {region!r}")
-    return region
 
 
 def threshold(region: str, delta: float) -> float:

@@ -104,7 +104,7 @@ class Trees:
         for condition in block.trials:
             for rows in outcomes[condition.key]:
                 for row in rows:
-                    yield store.as_csv(condition.source.name, self.delta, *row) + "\n"
+                    yield store.csv_fields(condition.source.name, self.delta, *row) + "\n"
 
     @cached_property
     def _found(self) -> tuple[list[TreeData], dict[str, str]]:

@@ -9,9 +9,10 @@ from wla.papers.comparison import AGREES, DIFFERS, verdicts
 from wla.papers.langford import figures, published
 from wla.papers.langford.claims import RULES, claims
 from wla.papers.langford.results import TESTED, TITLES, TreeRows, rate
-from wla.papers.wording import several
+from wla.phrases import counted
 from wla.render.document import Section
-from wla.render.table import Table, write_frame
+from wla.render.frames import write_frame
+from wla.render.table import Table
 
 _TRAINING = ["simple_hoeffding", "micro_hoeffding", "shell"]
 _PROBED = ["micro_hoeffding", "shell", "holdout"]
@@ -98,7 +99,7 @@ def _calculation(results: TreeRows, holdouts: pd.DataFrame) -> Section:
     if free := published.free_combinations(results):
         paragraphs.append(
             f"On {', '.join(free)}, one of his combined bounds is at or below his Holdout bound. "
-            f"Ours is above Holdout on each of {several(results.splits, 'split')}, because a valid "
+            f"Ours is above Holdout on each of {counted(results.splits, 'split')}, because a valid "
             "combination spends part of δ on the training bound, even where that does not help."
         )
     title = "Trees: does our calculation give his figures?"
@@ -134,7 +135,7 @@ def _resemblance(
     )
     paragraphs = [
         "The paper does not specify its learner or its split, so we grow other trees. His test "
-        f"error lies within the range of ours over {several(results.splits, 'split')} on "
+        f"error lies within the range of ours over {counted(results.splits, 'split')} on "
         f"{within.sum()} of {len(within)} data sets{f' (not on {outside})' * bool(outside)}.",
         f"Here two bounds agree if they are within {published.NEAR} and within a factor of two. "
         f"That is a convention, and no test of either program. {verdicts(grown, 'bounds')}"

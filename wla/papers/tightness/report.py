@@ -8,7 +8,7 @@ from wla.papers.chapter import Chapter
 from wla.papers.tightness import contest
 from wla.papers.tightness.figure import draw
 from wla.papers.tightness.tables import table, write_details
-from wla.papers.wording import percent, several
+from wla.phrases import counted
 from wla.render.document import Section
 from wla.render.style import save
 from wla.render.table import wrapped
@@ -57,7 +57,7 @@ def _score(rivals: pd.DataFrame, name: str) -> str:
     if rivals.empty:
         return ""
     leads, worst = rivals.groupby("contest").lead.max(), rivals.loc[rivals.lead.idxmax()]
-    share = f"{(leads <= 0).sum()} of {several(len(leads), 'setting')}"
+    share = f"{(leads <= 0).sum()} of {counted(len(leads), 'setting')}"
     loss = f" It loses most on {worst.title}, by {worst.lead:.3f} ± {worst.lead_se:.3f}."
     return (
         f"In {share}, the default is at least as tight as {name}.{loss if worst.lead > 0 else ''}"
@@ -68,8 +68,8 @@ def _failures(defaults: pd.DataFrame) -> str:
     excess = "; ".join(defaults.title[defaults.failure_rate > defaults.allowance])
     above = "above delta by more than two standard errors"
     verdict = f"{above} in {excess}" if excess else f"nowhere {above}"
-    worst = percent(defaults.failure_rate.max())
-    return f"The default fails in at most {worst} of a setting's trials, {verdict}."
+    worst = defaults.failure_rate.max()
+    return f"The default fails in at most {worst:.1%} of a setting's trials, {verdict}."
 
 
 def _cross_validation(entrants: pd.DataFrame) -> str:
@@ -78,7 +78,7 @@ def _cross_validation(entrants: pd.DataFrame) -> str:
     excess = sum(entrants.failure_rate > entrants.allowance)
     return (
         f"Cross-validation claims less than the default in {sum(entrants.lead > 0)} of "
-        f"{several(len(entrants), 'setting')}. "
-        f"It fails in up to {percent(entrants.failure_rate.max())} of trials, "
-        f"above delta by more than two standard errors in {several(excess, 'setting')}."
+        f"{counted(len(entrants), 'setting')}. "
+        f"It fails in up to {entrants.failure_rate.max():.1%} of trials, "
+        f"above delta by more than two standard errors in {counted(excess, 'setting')}."
     )

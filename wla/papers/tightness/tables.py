@@ -5,8 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from wla.papers.tightness import contest as roles
-from wla.papers.wording import as_typed, in_words, percent, trial_count
-from wla.render.table import Best, Table, write_frame
+from wla.papers.wording import as_typed, in_words, trial_count
+from wla.render.frames import write_frame
+from wla.render.table import Best, Table
 
 _VALID = (roles.DEFAULT, *roles.SAME_MODEL, *roles.WEAKER_MODEL)
 _TITLES = {
@@ -51,7 +52,7 @@ def table(entrants: pd.DataFrame) -> Table:
 def _entry(entrant: pd.Series, least: float) -> str:
     text = f"{entrant.bound_mean:.3f}"
     if entrant.role in (roles.DEFAULT, roles.CROSS_VALIDATION):
-        text += f" ({percent(entrant.failure_rate)})"
+        text += f" ({entrant.failure_rate:.1%})"
     elif entrant.role in roles.WEAKER_MODEL:
         text += f" ({entrant.error_mean:.3f})"
     return Best(text) if entrant.role in _VALID and entrant.bound_mean == least else text

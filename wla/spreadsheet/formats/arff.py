@@ -8,10 +8,10 @@ import re
 import shlex
 
 from wla.errors import InputError
+from wla.phrases import quoted
 from wla.progress import shown
 from wla.spreadsheet.content import content_of
 from wla.spreadsheet.formats.source import check_size
-from wla.spreadsheet.notes import quoted
 from wla.spreadsheet.sheet import Sheet, Source
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('.*?(?<!\\)'|".*?"|[^\s{]+)\s*(\{(.*)\}|\w+)""", re.I)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wla.errors import option
-from wla.spreadsheet.notes import quoted
+from wla.phrases import quoted
 from wla.spreadsheet.numbers import choose
 from wla.spreadsheet.reading import Reading
 from wla.spreadsheet.sheet import Sheet

@@ -13,9 +13,10 @@ from typing import Any, Literal
 import numpy as np
 
 from wla.errors import InputError, option
+from wla.phrases import counted, quoted
 from wla.spreadsheet.cells import fold, is_gap_among_numbers
 from wla.spreadsheet.content import as_text, filled, texts
-from wla.spreadsheet.notes import counted, quoted, warn_of_rows
+from wla.spreadsheet.notes import warn_of_rows
 from wla.spreadsheet.numbers import all_numbers, choose, quantity
 from wla.spreadsheet.sheet import Sheet
 

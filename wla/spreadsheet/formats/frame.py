@@ -13,6 +13,7 @@ import pyarrow as pa
 from pyarrow import feather, parquet
 
 from wla.errors import InputError
+from wla.phrases import one_line
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell
 from wla.spreadsheet.content import Content, content_of, filled, is_nested, is_text
@@ -44,7 +45,7 @@ def read_frame(source: Source, native: Any, header: bool, blanks: bool) -> Sheet
             f"one first), not {type(native).__name__}"
         ) from None
     except nw.exceptions.DuplicateError as error:
-        raise InputError(f"{source.name}: {' '.join(str(error).split())}") from None
+        raise InputError(f"{source.name}: {one_line(error)}") from None
     check_size(source.name, *frame.shape)
     contents = list(map(_content, frame.iter_columns()))
     names = [as_cell(name if header else j) for j, name in enumerate(frame.columns, 1)]

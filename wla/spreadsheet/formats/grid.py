@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wla.errors import InputError, option
+from wla.phrases import counted
 from wla.spreadsheet.cells import as_cell
 from wla.spreadsheet.content import Content, as_text, content_of, filled, matching, repeated
 from wla.spreadsheet.formats.header import descriptions, header_position, looks_like_data
 from wla.spreadsheet.formats.source import TOP, check_size
-from wla.spreadsheet.notes import Note, counted, warn_of_rows
+from wla.spreadsheet.notes import Note, warn_of_rows
 from wla.spreadsheet.sheet import Sheet, Source
 
 _LOOKED_AT = 500_000  # Cells, in the search for the header of a very wide table.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Set
 
 from wla.errors import InputError, option
+from wla.phrases import listed, quoted
 from wla.spreadsheet.cells import fold, fold_name, is_gap_among_numbers
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import texts
-from wla.spreadsheet.notes import listed, quoted
 from wla.spreadsheet.numbers import all_numbers, quantity
 from wla.spreadsheet.sheet import Sheet
 

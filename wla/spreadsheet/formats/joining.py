@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from wla.errors import InputError
+from wla.phrases import quoted
 from wla.spreadsheet.cells import finder
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import content_of
-from wla.spreadsheet.notes import quoted
 from wla.spreadsheet.sheet import Sheet
 
 

@@ -13,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from wla.errors import InputError
+from wla.phrases import one_line
 from wla.spreadsheet.sheet import Source
 
 MOST_BYTES = 2_000_000_000
@@ -73,7 +74,7 @@ def if_damaged(problem: str, advice: str = "") -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"{problem} ({' '.join(str(error).split())}){advice}") from error
+        raise InputError(f"{problem} ({one_line(error)}){advice}") from error
 
 
 def read_bytes(path: str | os.PathLike) -> tuple[Source, bytes]:

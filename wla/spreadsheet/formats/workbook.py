@@ -15,6 +15,7 @@ import numpy as np
 import python_calamine as calamine
 
 from wla.errors import InputError
+from wla.phrases import counted, listed, quoted
 from wla.progress import shown
 from wla.spreadsheet.cells import as_cell, finder
 from wla.spreadsheet.formats.grid import Grid
@@ -27,7 +28,7 @@ from wla.spreadsheet.formats.source import (
     check_size,
     if_damaged,
 )
-from wla.spreadsheet.notes import Note, counted, listed, quoted
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.reading import Name
 from wla.spreadsheet.sheet import Source
 

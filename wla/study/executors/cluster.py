@@ -9,6 +9,7 @@ from contextlib import closing
 from typing import Any
 
 from wla.errors import InputError
+from wla.phrases import one_line
 from wla.study import versions
 from wla.study.blocks import Block
 from wla.study.executors.feeding import LostWorkers, Slices, feed
@@ -109,7 +110,7 @@ def _connect(address: str) -> Any:
 def _cause(error: Exception, address: str) -> str:
     from distributed import __version__
 
-    said = " ".join(str(error).split()) or type(error).__name__
+    said = one_line(error) or type(error).__name__
     if address.startswith("tls:") or isinstance(error, FileNotFoundError):
         return f"{said}; check the address, and the TLS files in Dask's configuration"
     if isinstance(error, OSError):

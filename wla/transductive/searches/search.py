@@ -17,6 +17,7 @@ class Found:
     exact: bool = True  # False if `errors` is only an upper bound on the filter's answer.
     note: str = ""  # Anything unusual that happened on the way.
     review: np.ndarray | None = None  # Working rows that were set aside, and are not counted.
+    conceded: bool = False  # True if it is inexact by design, and not for lack of time.
 
 
 class Search(Protocol):

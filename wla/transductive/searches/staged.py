@@ -31,8 +31,8 @@ class StagedSearch:
         losses = self.possible  # With nothing to test, a coin toss alone would be no evidence.
         if self.stages and self.possible:
             losses = most_losses(self.stages, self.w, self.possible, rule.delta, rule.u)
-        exact = not any(stage.conceded for stage in self.stages)
-        return Found(losses, exact=exact, note=self.note, review=self.review)
+        some = any(stage.conceded for stage in self.stages)
+        return Found(losses, exact=not some, note=self.note, review=self.review, conceded=some)
 
 
 @dataclass(frozen=True)
@@ -53,4 +53,5 @@ class GroupedSearch:
     def run(self, rule: Rule, budget: float | None, assign: bool) -> Found:
         test = self.bets, self.working, self.weights
         losses = betting.most_losses(*test, self.possible, rule.delta, rule.u)
-        return Found(losses, exact=not self.bets.conceded.any(), note=self.note)
+        some = bool(self.bets.conceded.any())
+        return Found(losses, exact=not some, note=self.note, conceded=some)

@@ -1,0 +1,16 @@
+from . import filters as filters
+from .app.main import run_study as run_study
+from .auditing import audit as audit
+from .bound import Bound as Bound
+from .bound import worst_likely_bound as worst_likely_bound
+from .certificate.certificate import Certificate as Certificate
+from .certificate.certificate import certify as certify
+from .contract import check_filter as check_filter
+from .drawing.blank import draw as draw
+from .planning.plan import plan as plan
+from .transductive.counts import FalseAlarms as FalseAlarms
+from .transductive.counts import Missed as Missed
+from .trees import combine_bounds as combine_bounds
+from .trees import holdout_bound as holdout_bound
+from .trees import tree_bounds as tree_bounds
+from .version import __version__ as __version__
