@@ -12,7 +12,7 @@ from sklearn.svm import SVC, LinearSVC
 import wla
 from tests.bounds.problems import blobs
 from wla.classifiers import NAMES, NearestNeighbourClassifier, auto, by_name
-from wla.data.synthetic import xor_cube
+from wla.data.datasets import cube_xor
 from wla.transductive import rows
 from wla.transductive.problem import pose
 
@@ -34,7 +34,8 @@ def test_a_bad_name_gets_one_line(name, message):
 
 def test_auto_stays_linear_unless_that_clearly_loses():
     assert isinstance(by_name("auto").fit(*blobs(100, 0)[:2]).chosen_, LogisticRegression)
-    X, y = xor_cube(600, 0)
+    cube = cube_xor(600, 0)
+    X, y = cube.X, cube.y
     model = by_name("auto").fit(1000 * X[:100], y[:100])
     assert isinstance(model.chosen_, SVC)
     assert model.score(1000 * X[100:], y[100:]) > 0.7

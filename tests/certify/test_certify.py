@@ -329,7 +329,9 @@ def test_an_audit_claims_no_treatment_of_columns(saved, words):
 
 def test_all_statements_are_about_the_same_rows_whatever_the_classifier_draws(saved):
     path = saved(clean(working=range(0, 40, 2)))
-    found = certify(path, "outcome", positive="stays", review=5, classifier=Fickle())._findings
+    found = certify(
+        path, "outcome", positive="stays", review=5, classifier=Fickle()
+    )._document.found
     assert len({tuple(test.search.review) for test in found.batch.tests}) == 1
 
 

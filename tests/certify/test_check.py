@@ -146,3 +146,14 @@ def test_the_reference_files(file, flags, refused, settling, shared, wla):
     status, _, err = wla(*command)
     assert (status, err.count("\n")) == (2, 1) and refused in err
     assert settling is None or wla(*command, *settling.split())[0] == 0
+
+
+@pytest.mark.parametrize("noise", [0, 0.001])
+def test_twins_are_seen_in_a_table_that_is_too_large_to_check_whole(noise, monkeypatch):
+    monkeypatch.setattr(randomness, "MOST_UNITS", 40)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 3)).repeat(2, axis=0) + noise * rng.normal(size=(4000, 3))
+    table, labels = pd.DataFrame(X, columns=[*"abc"]), np.where(X[:, 0] > 0, "high", "low")
+    together = np.arange(4000) < 2000
+    assert "rows that are alike" in refusal(table.assign(y=np.where(together, labels, "")))
+    assert refusal(table.assign(y=np.where(rng.permutation(together), labels, ""))) is None

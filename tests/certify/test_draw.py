@@ -259,8 +259,8 @@ def test_a_drawn_group_is_new_to_the_holdout_model():
     table = TABLE.assign(patient=[f"P{i}" for i in [*range(40), *np.arange(160) // 2 + 30]])
     sheet = filled(draw(table, "y", n=40, group="patient", seed=0), TRUTH)
     found = certify(table, "y", drawn=sheet, group="patient", true_error=True, **QUICK)
-    assert [row for row in found._findings.future.train if row < 40] != []
-    assert not {*range(30, 40)} & {*found._findings.future.train}
+    assert [row for row in found._document.found.future.train if row < 40] != []
+    assert not {*range(30, 40)} & {*found._document.found.future.train}
 
 
 def test_drawn_rows_that_were_pasted_among_the_earlier_ones_are_refused():

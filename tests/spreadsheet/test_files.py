@@ -183,6 +183,15 @@ def test_among_other_separators_it_is_refused(separator, saved):
         read_rows(saved(unquoted(separator, {5: '"It starts', 30: 'and stops."'})), "outcome")
 
 
+@pytest.mark.parametrize("stray", ['"Five,a\nnails 5",b', '"Five,a\nsix,b\nnails 5",a'])
+def test_stray_quotes_join_no_rows_among_cells_that_are_rightly_quoted(stray, saved):
+    rightly = [f'"Yes, {i}",{"ab"[i % 2]}' for i in range(6)]
+    with pytest.raises(InputError, match=r"row 2: a quotation mark .*lines 2 to"):
+        read_rows(saved("\n".join(["t,y", stray, *rightly])), "y")
+    letter = '"Born on May 3, 1990\nin Ayr",a'
+    assert len(read_rows(saved("\n".join(["t,y", letter, *rightly])), "y").labels) == 7
+
+
 def test_two_stray_quotes_join_no_rows_however_near(saved):
     with pytest.raises(InputError, match="lines 2 to 3 would be one row"):
         read_rows(saved('t,y\n"Five,a\nnails 5",\nzip,a\nzap,b\n'), "y")

@@ -39,10 +39,8 @@ def run(arguments: Sequence[str], on_finish: Callable[[Finished], None]) -> None
         warnings.filterwarnings("error", "provider=.* is not available|Callback .* raised")
         try:
             _prepare(stack)
-            if any(word.startswith("query=") for word in arguments):
-                stack.enter_context(
-                    redirect_stderr(io.StringIO())
-                )  # A half-typed line is no mistake.
+            if any(word.startswith("query=") for word in arguments):  # Half typed, so no mistake.
+                stack.enter_context(redirect_stderr(io.StringIO()))
             stack.enter_context(patch("sys.argv", [sys.argv[0], *for_hydra(arguments)]))
             hydra.main(config_name="config", version_base="1.3")(job.task)()
         except (InputError, StudyFailed, MemoryError, BrokenPipeError):

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from wla.certificate import record, terminal, writers
-from wla.certificate.findings import Findings, find
+from wla.certificate.document import Document, document_of
+from wla.certificate.findings import find
 from wla.certificate.model import Model, model_of, posed
 from wla.certificate.options import Options
 
@@ -23,8 +24,8 @@ class Certificate:
     of `to_dict`, and None where nothing was asked. `true_error` is the bound itself.
     """
 
-    def __init__(self, findings: Findings, inputs: Sequence[Path]) -> None:
-        self._findings, self._inputs = findings, inputs
+    def __init__(self, document: Document, inputs: Sequence[Path]) -> None:
+        self._document, self._inputs, found = document, inputs, document.found
         fields = self.to_dict()
         future = fields.get("true_error", {})
         self.errors: int | None = fields["errors"]
@@ -43,7 +44,7 @@ class Certificate:
         self.true_error: float | None = future.get("bound")
         self.sensitivity: float | None = future.get("sensitivity")
         self.specificity: float | None = future.get("specificity")
-        self.holdout_model = findings.future.model if findings.future else None
+        self.holdout_model = found.future.model if found.future else None
 
     @cached_property
     def model(self) -> Model | None:
@@ -51,7 +52,7 @@ class Certificate:
 
         With no working rows it is trained on all labels, and no bound is about it.
         """
-        layout, batch = self._findings.layout, self._findings.batch
+        layout, batch = self._document.found.layout, self._document.found.batch
         if batch is not None or layout.options.is_audit:
             return batch.model if batch else None
         rows = np.concatenate([layout.design.earlier, layout.design.tested])
@@ -60,22 +61,22 @@ class Certificate:
 
     def to_dict(self) -> dict[str, Any]:
         """What `wla certify --json` prints."""
-        return record.as_dict(self._findings)
+        return record.as_dict(self._document)
 
     def to_html(self) -> str:
         """One printable page that needs no other file."""
-        return writers.as_page(self._findings)
+        return writers.as_page(self._document)
 
     def save(self, path: File) -> None:
         """Write the certificate as .html, .md or .tex, its rows as .csv, or both as .xlsx."""
         writers.check_destination(Path(path), self._inputs)
-        writers.save(self._findings, Path(path))
+        writers.save(self._document, Path(path))
 
     def __repr__(self) -> str:
-        return terminal.as_text(self._findings, "Save them all with .save('predictions.csv').")
+        return terminal.as_text(self._document, "Save them all with .save('predictions.csv').")
 
     def _repr_html_(self) -> str:
-        return writers.as_fragment(self._findings)
+        return writers.as_fragment(self._document)
 
 
 def certify(
@@ -123,7 +124,7 @@ def certify(
     destinations = [out] if isinstance(out, str | os.PathLike) else out or []
     for path in destinations:  # Refuse before the work is done, not after.
         writers.check_destination(Path(path), inputs)
-    certificate = Certificate(find(data, chosen), inputs)
+    document = document_of(find(data, chosen))
     for path in destinations:
-        certificate.save(path)
-    return certificate
+        writers.save(document, Path(path))
+    return Certificate(document, inputs)

@@ -6,7 +6,8 @@ folder's name and no cell but the names of classes and slices.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 
 import numpy as np
@@ -20,6 +21,7 @@ from wla.classifiers import NEAREST
 from wla.errors import option
 from wla.numerals import confidence, percent, rounded_up
 from wla.phrases import counted, escaped, listed, quoted
+from wla.render.document import Section
 from wla.render.table import Table
 from wla.spreadsheet import Note
 from wla.version import __version__
@@ -28,46 +30,44 @@ COLUMNS = 8  # Of any more, those that are used alike share a note.
 
 
 @dataclass(frozen=True)
-class Topic:
-    title: str
-    notes: list[Note]
-    table: Table | None = None
-
-
-@dataclass(frozen=True)
 class Document:
+    found: Findings
     subject: str
     claims: list[Guarantee]
     notes: list[Note]  # How it was reached, in brief.
-    topics: list[Topic] = field(default_factory=list)  # What only the saved forms add.
+
+    @cached_property
+    def topics(self) -> list[Section]:
+        """What only the saved forms add."""
+        return list(_topics(self.found, self.notes))
 
 
-def summary(found: Findings) -> Document:
-    """What is quick to make and fits on a screen."""
+def document_of(found: Findings) -> Document:
     rows = found.layout.rows
     subject = f"For the column {quoted(rows.label)} of {escaped(rows.sheet.name)}"
-    return Document(subject, claims(found), [*_account(found), *_columns(found), *_remarks(found)])
+    notes = [*_account(found), *_columns(found), *_remarks(found)]
+    return Document(found, subject, claims(found), notes)
 
 
-def whole(found: Findings) -> Document:
-    brief, delta = summary(found), found.layout.options.delta
-    meaning = (
+def _topics(found: Findings, notes: list[Note]) -> Iterator[Section]:
+    delta = found.layout.options.delta
+    yield Section(
+        "What this means",
         f"“{confidence(delta)} confidence” means that, over random draws of the rows, at most "
         f"{percent(delta)} of such certificates claim too much. The options must have been chosen "
         "before any result was seen. The best of several classifiers, seeds, deltas or sets of "
-        "columns is no bound."
+        "columns is no bound.",
     )
-    topics = [Topic("What this means", [Note(meaning)])]
     if found.curve:
-        topics.append(_other_deltas(found))
-    topics.append(Topic("How it was made", [*brief.notes, *_provenance(found)]))
+        yield _other_deltas(found)
+    lines = [*(note.text for note in notes), *_provenance(found)]
+    yield Section("How it was made", "\n\n".join(lines))
     if found.batch is not None and found.batch.review is not None and len(found.batch.review):
-        numbers = ", ".join(map(str, found.layout.rows.numbers[found.batch.review]))
-        topics.append(Topic("Rows to check by hand", [Note(numbers)]))
-    return Document(brief.subject, brief.claims, brief.notes, topics)
+        numbers = found.layout.rows.numbers[found.batch.review]
+        yield Section("Rows to check by hand", ", ".join(map(str, numbers)))
 
 
-def _other_deltas(found: Findings) -> Topic:
+def _other_deltas(found: Findings) -> Section:
     def totals(statements: list[Statement]) -> list[Statement]:
         return [each for each in statements if each.slice is None]
 
@@ -86,7 +86,7 @@ def _other_deltas(found: Findings) -> Topic:
         "certified. The other values show how the bound depends on delta, the chance that it "
         "fails. Picking one of them now, for its bound, would void the guarantee."
     )
-    return Topic("The bound against delta", [Note(caption)], Table("", header, rows))
+    return Section("The bound against delta", caption, [Table("", header, rows)])
 
 
 def _account(found: Findings) -> Iterator[Note]:
@@ -188,12 +188,12 @@ def _remarks(found: Findings) -> Iterator[Note]:
         )
 
 
-def _provenance(found: Findings) -> Iterator[Note]:
+def _provenance(found: Findings) -> Iterator[str]:
     """What it takes to check the certificate, or to make it again."""
     layout = found.layout
     for source in [*layout.rows.sheet.sources, *(layout.drawn.sources if layout.drawn else [])]:
         whose = "" if source.is_file else "the cells of "
-        yield Note(f"SHA-256 of {whose}{escaped(source.name)}: {source.sha256}")
+        yield f"SHA-256 of {whose}{escaped(source.name)}: {source.sha256}"
     packages = (f"{name} {version(name)}" for name in ("numpy", "scikit-learn"))
-    yield Note(f"Version: wla {__version__}, {', '.join(packages)}")
-    yield Note(f"To repeat: {escaped(found.repetition)}")
+    yield f"Version: wla {__version__}, {', '.join(packages)}"
+    yield f"To repeat: {escaped(found.repetition)}"

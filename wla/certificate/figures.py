@@ -2,7 +2,6 @@
 
 import base64
 import io
-import warnings
 from collections.abc import Sequence
 
 import matplotlib
@@ -67,10 +66,6 @@ def of_slices(series: dict[str, Sequence[Statement | LongRun]]) -> str:
 def _encoded(figure: Figure) -> str:
     """The base 64 of an SVG image that is the same every time. The browser supplies its letters."""
     image = io.BytesIO()
-    with (
-        matplotlib.rc_context({"svg.hashsalt": "wla", "svg.fonttype": "none"}),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with matplotlib.rc_context({"svg.hashsalt": "wla", "svg.fonttype": "none"}):
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return base64.b64encode(image.getvalue()).decode()

@@ -14,15 +14,14 @@ from typing import Any
 
 from wla.bound import as_filter
 from wla.classifiers import NEAREST, by_name
-from wla.errors import InputError, check_count, check_flag, check_fraction, option
+from wla.errors import InputError, check_choice, check_count, check_flag, check_fraction, option
 from wla.filters import Auto, Filter, Holdout, Progressive
 from wla.numerals import read_percentage, read_target
 from wla.phrases import one_line
 from wla.spreadsheet import Reading
+from wla.spreadsheet.reading import Name
 from wla.stats.rank import TIES
 from wla.transductive.design import tested_share
-
-Name = str | int  # A column's name, or its number from 1.
 
 _AFTER_THE_WALK = "the labels decide which rows a target keeps, and no other bound allows for that"
 _CLASHES = {
@@ -44,7 +43,7 @@ _BEYOND_OTHER_FILTERS = ("positive", "review", "target", "group", "by", "drawn")
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class Options(Reading):
     """Each is a flag of `wla certify`. docs/certify.md explains them."""
 
     label: Name
@@ -67,21 +66,12 @@ class Options:
     classes: Any = ()
     ignore: Any = ()
     keep: Any = ()
-    missing: Any = ()
-    header: bool = True
-    footer: int | None = None
-    sheet: Name | None = None
-    working_sheet: Name | None = None
-    encoding: str | None = None
-    decimal: str | None = None
     seed: int | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         object.__setattr__(self, "delta", check_fraction(option("delta"), self.delta))
-        if not isinstance(self.ties, str) or self.ties not in TIES:
-            raise InputError(
-                f"{option('ties')} must be one of {', '.join(TIES)}, not {self.ties!r}"
-            )
+        check_choice(option("ties"), self.ties, TIES)
         if self.seed is not None:
             check_count(option("seed"), self.seed, least=0)
         check_flag(option("true_error"), self.true_error)
@@ -157,6 +147,7 @@ class Options:
 
     @property
     def reading(self) -> Reading:
+        """Those alone, since a model keeps them, and must not keep the user's tables."""
         return Reading(**{each.name: getattr(self, each.name) for each in fields(Reading)})
 
     @property
@@ -182,7 +173,7 @@ class Options:
 
     def repetition(self, data: Any, seed: int) -> str:
         """The command that gives the same answer in the files' folder, or else the Python call."""
-        given = {"data": _plain(data), **self.given, "seed": seed}
+        given = {"data": _plain(data), "label": self.label, **self.given, "seed": seed}
         for name in "data", "working", "drawn":
             if isinstance(given.get(name), str):
                 given[name] = Path(given[name]).name
@@ -190,9 +181,13 @@ class Options:
         if objects := {name for name, value in given.items() if not _can_be_typed(value)}:
             first, *rest = ((n, n if n in objects else repr(value)) for n, value in given.items())
             return f"wla.certify({', '.join([first[1], *map('='.join, rest)])})"
-        path = re.sub(r"^-.", r"./\g<0>", given.pop("data"))
-        flags = (word for name, value in given.items() for word in _flag(name, value))
-        return shlex.join(["wla", "certify", path, *flags])
+        return command(given.pop("data"), given)
+
+
+def command(path: str, options: dict[str, Any]) -> str:
+    """As it would be typed in a shell."""
+    flags = (word for name, value in options.items() for word in _flag(name, value))
+    return shlex.join(["wla", "certify", re.sub(r"^-.", r"./\g<0>", path), *flags])
 
 
 def _plain(value: Any) -> Any:

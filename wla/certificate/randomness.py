@@ -7,9 +7,10 @@ repeats of an identifier do. None reads a row's position, since people append un
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from wla.certificate.layout import Layout
@@ -19,6 +20,7 @@ from wla.errors import InputError, option
 from wla.phrases import listed, quoted
 from wla.spreadsheet import Column, Kind
 from wla.transductive.classifier import WORKING_MEGABYTES
+from wla.transductive.design import Design
 
 SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.
 MOST_UNITS = 4000  # Of each role. A random part of a random split is a random split.
@@ -39,8 +41,8 @@ class Splits:
     labelled: np.ndarray  # One split a row, of 0s and 1s. The first is the actual one.
 
     @classmethod
-    def of(cls, layout: Layout, rng: np.random.Generator) -> "Splits":
-        design, sides = layout.design, []
+    def of(cls, design: Design, rng: np.random.Generator) -> "Splits":
+        sides = []
         for side in design.tested, design.work:
             order, ends = design.shuffled(side, rng)
             sides.append(order[: ends[: MOST_UNITS + 1][-1]])
@@ -87,10 +89,12 @@ class Splits:
 def check_random(layout: Layout) -> None:
     if not len(layout.roles.work) or not len(layout.roles.tested):
         return
-    splits = Splits.of(layout, layout.chance.generator())
+    rng = layout.chance.generator()
+    splits = Splits.of(layout.design, rng)
+    nearby = splits if (region := _region(layout, rng)) is None else Splits.of(region, rng)
     unlike = _extreme(dict(_differences(layout, splits)))
     repeating = _extreme({c.name: _repeats(c, splits) for c in identifiers(layout)})
-    neighbours = _extreme({"": _neighbours(layout, splits)})
+    neighbours = _extreme({"": _neighbours(layout, nearby)})
     dated = {
         c.name for c, kind in zip(layout.inputs, layout.kinds, strict=True) if kind is Kind.DATES
     }
@@ -99,6 +103,22 @@ def check_random(layout: Layout) -> None:
             f"the labelled rows are no random draw: {_cause(layout, unlike, repeating)}. If you "
             f"know that they were picked at random, give {option('assume_random', True)}"
         )
+
+
+def _region(layout: Layout, rng: np.random.Generator) -> Design | None:
+    """If both roles have too many units, those on one side of a random plane.
+
+    A random part of each role would seldom hold both of two twins. A region holds both or neither.
+    """
+    design = layout.design
+    if (share := MOST_UNITS / min(map(design.units, (design.tested, design.work)))) >= 1:
+        return None
+    heights = layout.X @ rng.normal(size=layout.X.shape[1])
+    if design.groups is not None:
+        heights = pd.Series(heights).groupby(design.groups).transform("min").to_numpy()
+    inside = heights <= np.quantile(heights, share)
+    tested, work = (rows[inside[rows]] for rows in (design.tested, design.work))
+    return replace(design, tested=tested, work=work) if len(tested) and len(work) else None
 
 
 def _extreme(statistics: dict[str, np.ndarray]) -> list[str]:

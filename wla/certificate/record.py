@@ -2,23 +2,22 @@
 
 from typing import Any
 
-from wla.certificate import document, listing
+from wla.certificate import listing
+from wla.certificate.document import Document
 from wla.certificate.findings import Findings
 from wla.certificate.future import TREE_BOUND, Future
 from wla.certificate.statements import Mistake, precision_and_recall
 
 
-def as_dict(found: Findings) -> dict[str, Any]:
-    layout, batch, summary = found.layout, found.batch, document.summary(found)
+def as_dict(document: Document) -> dict[str, Any]:
+    found, layout, batch = document.found, document.found.layout, document.found.batch
     options, rows, work = layout.options, layout.rows, layout.roles.work
-    total, others = (
-        batch and batch.verdict.statements[0],
-        batch.verdict.statements[1:] if batch else [],
-    )
+    statements = batch.verdict.statements if batch else []
+    total, others = next(iter(statements), None), statements[1:]
     result: dict[str, Any] = {
         "errors": total and total.most,
         "rate": total and float(total.rate),
-        "assumptions": [each for claim in summary.claims for each in claim.assumptions],
+        "assumptions": [each for claim in document.claims for each in claim.assumptions],
         "delta": options.delta,
         "classifier": None if options.is_audit else options.classifier_name,
         "filter": batch and batch.filter,
@@ -29,8 +28,8 @@ def as_dict(found: Findings) -> dict[str, Any]:
         "rows": rows.numbers[work].tolist(),
         "labelled": int((~rows.working).sum()),
         "classes": list(rows.classes),
-        "warnings": [str(note) for note in summary.notes if note.warning]
-        + [warning for claim in summary.claims for warning in claim.warnings],
+        "warnings": [str(note) for note in document.notes if note.warning]
+        + [warning for claim in document.claims for warning in claim.warnings],
     }
     if batch and batch.review is not None:
         result["review"] = rows.numbers[batch.review].tolist()
@@ -51,11 +50,9 @@ def as_dict(found: Findings) -> dict[str, Any]:
             for each in others
             if each.slice is not None
         ]
-    return (
-        result
-        if found.future is None
-        else result | {"true_error": _true_error(found, found.future)}
-    )
+    if found.future is not None:
+        result["true_error"] = _true_error(found, found.future)
+    return result
 
 
 def _true_error(found: Findings, future: Future) -> dict[str, Any]:
@@ -78,11 +75,6 @@ def _true_error(found: Findings, future: Future) -> dict[str, Any]:
         if each.slice is None:
             result[shares[each.mistake]] = 1 - each.rate if each.rows else None
         else:
-            entry = {
-                "value": each.slice,
-                "rows": each.rows,
-                "errors": each.seen,
-                "bound": each.rate,
-            }
-            result.setdefault("slices", []).append(entry)
+            counts = {"value": each.slice, "rows": each.rows, "errors": each.seen}
+            result.setdefault("slices", []).append(counts | {"bound": each.rate})
     return result

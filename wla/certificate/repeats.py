@@ -81,10 +81,8 @@ def check_not_copied(layout: Layout) -> None:
     copied = np.isin(contents, contents[roles.earlier])
     drawn, others = (roles.units(rows[copied[rows]]) for rows in (roles.tested, roles.work))
     tested = roles.units(roles.tested)
-    if (
-        hypergeom.sf(drawn - 1, tested + roles.units(roles.work), drawn + others, tested)
-        < BY_CHANCE
-    ):
+    everything = tested + roles.units(roles.work)
+    if hypergeom.sf(drawn - 1, everything, drawn + others, tested) < BY_CHANCE:
         raise InputError(
             f"drawn rows also stand among the earlier labelled rows of {layout.rows.sheet.name}, "
             f"so they would train the model that they test; delete those copies"

@@ -2,27 +2,29 @@
 
 import numpy as np
 
-from wla.certificate import document, listing
+from wla.certificate import listing
+from wla.certificate.document import Document
 from wla.certificate.findings import Findings
-from wla.certificate.wording import Guarantee
 from wla.phrases import counted, escaped
 from wla.render.table import Table, wrapped
 
 ROWS = 10
 
 
-def as_text(found: Findings, saving: str, whole: bool = False) -> str:
+def as_text(document: Document, saving: str, whole: bool = False) -> str:
     """The claims, the first predictions or the `whole` list, and how they were reached."""
-    summary = document.summary(found)
-    notes = "\n".join(wrapped(str(note), "    ") for note in summary.notes)
-    parts = [*map(claim_text, summary.claims), _rows(found, saving, whole), notes]
+    notes = "\n".join(wrapped(str(note), "    ") for note in document.notes)
+    parts = [answer(document), _rows(document.found, saving, whole), notes]
     return "\n\n".join(filter(None, parts))
 
 
-def claim_text(claim: Guarantee) -> str:
-    lines = [wrapped(claim.headline), *(wrapped(f"- {point}", "  ") for point in claim.points)]
-    lines.append(wrapped(" ".join(claim.assumptions)))
-    return "\n\n".join(["\n".join(lines), *map(wrapped, claim.warnings)])
+def answer(document: Document) -> str:
+    parts = []
+    for claim in document.claims:
+        points = (wrapped(f"- {point}", "  ") for point in claim.points)
+        lines = [wrapped(claim.headline), *points, wrapped(" ".join(claim.assumptions))]
+        parts += ["\n".join(lines), *map(wrapped, claim.warnings)]
+    return "\n\n".join(parts)
 
 
 def _rows(found: Findings, saving: str, whole: bool) -> str:

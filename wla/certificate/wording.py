@@ -191,16 +191,16 @@ def _on_future(found: Findings, future: Future) -> Guarantee:
     rows, errors = f"{len(future.held_out):,}", counted(total.seen, "error")
     if layout.group is not None:
         rows += f" ({design.units(future.held_out):,} {_units(layout)})"
-    model, test = (
-        "audited model",
-        f"Of the labelled rows it was tested on {rows}, and made {errors}.",
-    )
-    if not options.is_audit:
-        model, test = "holdout model", (
+    if options.is_audit:
+        model = "audited model"
+        test = f"Of the labelled rows it was tested on {rows}, and made {errors}."
+    else:
+        model = "holdout model"
+        test = (
             f"It is the classifier {options.classifier_name} on {len(future.train):,} of the "
             f"labelled rows, and made {errors} on the other {rows}, held out at random "
             f"(seed {layout.seed})."
-        )  # fmt: skip
+        )
     about = "all future rows"
     if layout.group is not None:
         about = f"the rows of a future {quoted(layout.group.name)}, on average"

@@ -1,14 +1,13 @@
 """A certificate as a file, which is written whole or not at all."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from wla.certificate import document, listing
-from wla.certificate.findings import Findings
+from wla.certificate import listing
+from wla.certificate.document import Document
 from wla.drawing.filled import is_sheet
 from wla.errors import InputError, option
 from wla.files import check_writable, write_bytes, writing
@@ -16,10 +15,10 @@ from wla.render.frames import XLSX_CHARACTERS, as_csv, as_workbook
 from wla.render.templates import fill
 
 
-def as_page(found: Findings) -> str:
+def as_page(document: Document) -> str:
     from wla.certificate import figures  # Matplotlib is slow to import.
 
-    images, series = {}, dict[str, Any]()
+    found, images, series = document.found, {}, dict[str, Any]()
     if found.batch is not None:
         series["the unlabelled rows"] = found.batch.verdict.statements
     if found.future is not None:
@@ -28,38 +27,33 @@ def as_page(found: Findings) -> str:
         images["slices"] = figures.of_slices(series)
     if found.curve:
         images["deltas"] = figures.against_delta(found.curve, found.layout.options.delta)
-    return fill("certificate.html", document=document.whole(found), images=images)
+    return fill("certificate.html", document=document, topics=document.topics, images=images)
 
 
-def as_fragment(found: Findings) -> str:
+def as_fragment(document: Document) -> str:
     """For a notebook."""
-    return fill("certificate_body.html", document=document.summary(found), images={})
+    return fill("certificate_body.html", document=document, topics=[], images={})
 
 
-def _as_markup(template: str, found: Findings) -> bytes:
-    return fill(template, document=document.whole(found)).encode()
-
-
-def _as_workbook(found: Findings) -> bytes:
-    if max(map(len, found.layout.rows.classes)) > XLSX_CHARACTERS:
+def _as_workbook(document: Document) -> bytes:
+    if max(map(len, document.found.layout.rows.classes)) > XLSX_CHARACTERS:
         raise InputError("the name of a class is too long for a workbook; write a .csv file")
-    whole, lines = document.whole(found), []
-    for claim in whole.claims:
+    lines = []
+    for claim in document.claims:
         lines += [claim.headline, *claim.points, *claim.assumptions, *claim.warnings, ""]
-    for topic in whole.topics:
-        table = [] if topic.table is None else topic.table.terminal().splitlines()
-        lines += [topic.title, *(note.text for note in topic.notes), *table, ""]
-    return as_workbook(
-        {"predictions": listing.results(found), "bound": pd.DataFrame({whole.subject: lines})}
-    )
+    for topic in document.topics:
+        tables = (line for table in topic.tables for line in table.terminal().splitlines())
+        lines += [topic.title, *topic.paragraphs, *tables, ""]
+    bound = pd.DataFrame({document.subject: lines})
+    return as_workbook({"predictions": listing.results(document.found), "bound": bound})
 
 
-_WRITERS: dict[str, Callable[[Findings], bytes]] = {
-    ".html": lambda found: as_page(found).encode(),
-    ".csv": lambda found: as_csv(listing.results(found)).encode(),
+_WRITERS: dict[str, Callable[[Document], bytes]] = {
+    ".html": lambda document: as_page(document).encode(),
+    ".csv": lambda document: as_csv(listing.results(document.found)).encode(),
     ".xlsx": _as_workbook,
-    ".md": partial(_as_markup, "certificate.md"),
-    ".tex": partial(_as_markup, "certificate.tex"),
+    ".md": lambda document: fill("certificate.md", document=document).encode(),
+    ".tex": lambda document: fill("certificate.tex", document=document).encode(),
 }
 
 
@@ -77,6 +71,6 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
         check_writable(path)
 
 
-def save(found: Findings, path: Path) -> None:
+def save(document: Document, path: Path) -> None:
     with writing(option("out", str(path))):
-        write_bytes(path, _WRITERS[path.suffix.lower()](found))
+        write_bytes(path, _WRITERS[path.suffix.lower()](document))

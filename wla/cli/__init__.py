@@ -35,8 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except InputError as error:
         return fail(error, 2)
-    except KeyboardInterrupt:
-        return fail("interrupted", 130)
+    except SystemExit as end:  # After --help and its like.
+        return int(end.code or 0)
+    except KeyboardInterrupt as error:
+        return fail(str(error) or "interrupted", 130)
     except MemoryError:
         return fail("out of memory; try fewer rows, columns or workers", 1)
     except BrokenPipeError:  # As in `wla | head`. Python would complain again on its way out.

@@ -4,9 +4,10 @@ import json
 import shutil
 import sys
 
-from wla.certificate import document, terminal
+from wla.certificate import terminal
 from wla.certificate.certificate import certify
-from wla.cli.flags import TableParser, announce_compiling, say
+from wla.cli.console import announce_compiling, say
+from wla.cli.flags import TableParser
 from wla.errors import options_as
 from wla.jit import on_first_compile
 
@@ -33,11 +34,10 @@ def main(argv: list[str]) -> int:
         certificate = certify(file, **options)
     for path in out:
         say(f"Wrote {path}")
-    found = certificate._findings
-    summary = document.summary(found)
-    answer = "\n\n".join(map(terminal.claim_text, summary.claims))
+    document = certificate._document
+    answer = terminal.answer(document)
     if as_json:
-        say("\n".join([answer, *map(str, summary.notes)]))
+        say("\n".join([answer, *map(str, document.notes)]))
         print(json.dumps(certificate.to_dict()))
         return 0
     same_seed = f" --seed {certificate.seed}" if certificate.seed and "seed" not in options else ""
@@ -45,7 +45,7 @@ def main(argv: list[str]) -> int:
     if tables := [path for path in out if path.lower().endswith((".csv", ".xlsx"))]:
         saving = f"They are all in {tables[0]}."
     # A pipe or a file gets every prediction, since a program may be reading them.
-    text = terminal.as_text(found, saving, whole=not sys.stdout.isatty())
+    text = terminal.as_text(document, saving, whole=not sys.stdout.isatty())
     scrolls = text.count("\n") + 2 > shutil.get_terminal_size((100, 50)).lines
     print(f"{text}\n\n{answer}" if scrolls else text)
     return 0

@@ -1,7 +1,6 @@
 """`wla draw`: pick the rows for a person to label."""
 
-import shlex
-
+from wla.certificate.options import command
 from wla.cli.flags import TableParser
 from wla.drawing.blank import draw
 from wla.errors import options_as
@@ -24,15 +23,12 @@ def main(argv: list[str]) -> int:
     options = _parser().read(argv)
     file = options.pop("file")
     sheet = draw(file, **options)
-    again = ["wla", "certify", file, "--drawn", options["out"]]
-    for name, given in options.items():
-        if name not in ("n", "ignore", "seed", "out"):
-            values = given if isinstance(given, list) else [given]
-            again += ["--no-header"] if name == "header" else [f"--{name}={v}" for v in values]
+    shared = {k: v for k, v in options.items() if k not in ("n", "ignore", "seed", "out")}
+    again = command(file, shared | {"drawn": options["out"]})
     print(
         f"Wrote {counted(len(sheet), 'row')} to {options['out']}. Fill in the column "
         f"{quoted(sheet.columns[-2])} on every row, and delete none.\n"
-        f"Leave the table as it is. Then run:\n\n{shlex.join(again)}"
+        f"Leave the table as it is. Then run:\n\n{again}"
     )
     return 0
 

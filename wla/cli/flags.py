@@ -1,31 +1,24 @@
-"""What the commands that read a user's table share: their flags, and how they speak."""
+"""What the commands that read a user's table share: their flags."""
 
 import argparse
 import sys
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from wla.classifiers import NAMES
-from wla.errors import InputError
+from wla.cli.console import Parser
 from wla.filters import BY_NAME
 from wla.stats.rank import TIES
 
 SEVERAL: dict[str, Any] = {"action": "append", "metavar": "A,B"}
 
 
-class TableParser(argparse.ArgumentParser):
+class TableParser(Parser):
     """Flags that are not given stay out, so that each default stands in one place: the function."""
 
     def __init__(self, command: str, description: str, examples: str, bounds: bool = True) -> None:
-        super().__init__(
-            prog=f"wla {command}",
-            usage="%(prog)s FILE --label COLUMN [options]",
-            description=description,
-            epilog=examples,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            argument_default=argparse.SUPPRESS,
-            allow_abbrev=False,
-        )
+        usage, unset = "FILE --label COLUMN [options]", argparse.SUPPRESS
+        super().__init__(command, usage, description, epilog=examples, argument_default=unset)
         add = self.add_argument
         add("file", metavar="FILE", help="CSV, xlsx, Parquet and others; - is standard input")
         add("--label", required=True, metavar="COLUMN", help="the classes, by name or from 1")
@@ -54,9 +47,6 @@ class TableParser(argparse.ArgumentParser):
         add("--filter", choices=BY_NAME, metavar="NAME", help=", ".join(BY_NAME))
         add("--assume-random", action="store_true", help="skip the check for a random draw")
 
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message} (see {self.prog} --help)")
-
     def read(self, argv: list[str]) -> dict[str, Any]:
         # Left apart, the code in `--missing -99,-1` would be taken for a flag.
         for i in reversed(range(len(argv) - 1)):
@@ -66,11 +56,3 @@ class TableParser(argparse.ArgumentParser):
         if "." in flags.get("classifier", "") and str(Path.cwd()) not in sys.path:
             sys.path.append(str(Path.cwd()))  # As for a study, a module may lie beside the data.
         return flags
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def announce_compiling() -> None:
-    say("Compiling for this machine, which happens once and can take a minute...")

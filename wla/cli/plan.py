@@ -5,7 +5,8 @@ from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from wla.cli.flags import TableParser, announce_compiling, say
+from wla.cli.console import announce_compiling, say
+from wla.cli.flags import TableParser
 from wla.errors import options_as
 from wla.jit import on_first_compile
 from wla.planning.output import table

@@ -10,6 +10,7 @@ import wla
 from wla.app.main import run
 from wla.app.session import Finished
 from wla.cli import fail
+from wla.cli.console import announce_compiling
 from wla.errors import InputError
 from wla.jit import on_first_compile
 from wla.study.blocks import Failure
@@ -35,19 +36,10 @@ def main(argv: list[str]) -> int:
             troubles.append(study.trouble)
 
     try:
-        with on_first_compile(_announce_compiling):
+        with on_first_compile(announce_compiling if sys.stderr.isatty() else lambda: None):
             run(argv or ["--help"], show)
-    except SystemExit as end:  # After --help and its like.
-        return int(end.code or 0)
-    except KeyboardInterrupt as error:
-        return fail(str(error) or "interrupted", 130)
     except (InputError, StudyFailed) as error:
         if in_full:
             traceback.print_exception(error)
         return fail(error, 2 if isinstance(error, InputError) else 1)
     return fail(troubles[0], 1) if troubles else 0
-
-
-def _announce_compiling() -> None:
-    if sys.stderr.isatty():
-        print("Compiling the kernels, which happens only once.", file=sys.stderr)

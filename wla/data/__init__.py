@@ -1,1 +1,1 @@
-"""Where rows come from: bundled sets, synthetic ones, the UCI repository and users' tables."""
+"""Where rows come from: bundled sets, generated ones, the UCI repository and users' tables."""

@@ -11,7 +11,7 @@ import narwhals as nw
 import numpy as np
 from scipy.sparse import issparse
 
-from wla.data import bundled, synthetic
+from wla.data import bundled
 from wla.errors import InputError, check_count, options_as
 from wla.transductive import frames
 from wla.transductive.rows import dense, length, matched
@@ -104,11 +104,13 @@ def votes() -> Dataset:
 
 
 def cube_linear(rows: int, seed: int) -> Dataset:
-    return _cube("cube_linear", synthetic.linear_cube, rows, seed)
+    """Labels say which half of the first axis each point lies in."""
+    return _cube("cube_linear", lambda X: X[:, 0] >= 0.5, rows, seed)
 
 
 def cube_xor(rows: int, seed: int) -> Dataset:
-    return _cube("cube_xor", synthetic.xor_cube, rows, seed)
+    """Labels alternate between the eight octants."""
+    return _cube("cube_xor", lambda X: (X >= 0.5).sum(axis=1) % 2, rows, seed)
 
 
 def file(path: str | None, label: str | int | None = None, **options: Any) -> Dataset:
@@ -157,13 +159,13 @@ def _one_hot(name: str) -> Dataset:
     return Dataset.of(name, X, labels)
 
 
-def _cube(
-    name: str, generate: Callable[[int, int], tuple[np.ndarray, np.ndarray]], rows: int, seed: int
-) -> Dataset:
+def _cube(name: str, label: Callable[[np.ndarray], np.ndarray], rows: int, seed: int) -> Dataset:
+    """Uniform points in the unit cube."""
     rows, seed = check_count("dataset.rows", rows, 2), check_count("dataset.seed", seed, 0)
     if (rows, seed) != PAPER_CUBE:  # Other points must not be compared with the paper's.
         name += f"(rows={rows}, seed={seed})"
-    return Dataset.of(name, *generate(rows, seed))
+    X = np.random.default_rng(seed).random((rows, 3))
+    return Dataset.of(name, X, label(X))
 
 
 def _numbers(name: str, X: Any) -> np.ndarray | None:

@@ -146,12 +146,7 @@ def _check_cells(
             continue
         shown, own = sheet.get(shown_as(column.name)), column.take(positions)
         # Spreadsheets rewrite dates, and take other things for them.
-        if (
-            shown is not None
-            and shown.name != ROW
-            and shown.moments is None
-            and own.moments is None
-        ):
+        if shown is not None and shown.name != ROW and not shown.dated and not own.dated:
             differing[column.name] = _differing(shown, own)
     cause = f"{sheet.name} was drawn from another table, or {table.name} has changed since."
     if not differing and not unchanged:

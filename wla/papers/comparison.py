@@ -35,10 +35,8 @@ def judge(figures: pd.DataFrame, *objections: Objection) -> pd.DataFrame:
     verdict[figures.ours.isna()] = NOT_RUN
     for objection in reversed(objections):
         where = figures.ours.notna() & objection.where
-        verdict, reason = (
-            verdict.mask(where, objection.verdict),
-            reason.mask(where, objection.reason),
-        )
+        verdict = verdict.mask(where, objection.verdict)
+        reason = reason.mask(where, objection.reason)
     notes = ["; ".join(filter(None, pair)) for pair in zip(reason, figures.note, strict=True)]
     return figures.assign(
         verdict=verdict, note=notes, mark=[" !" * (v == DIFFERS) for v in verdict]

@@ -50,7 +50,7 @@ class Ladder:
     """
 
     def __init__(self, pilot: Pilot, query: Query) -> None:
-        self._question, self._n = query, (n := len(pilot.labels))
+        self._query, self._n = query, (n := len(pilot.labels))
         # A problem needs a working row. Its label is put back at once.
         problem = pilot.posed(np.arange(1, n), np.arange(1), np.random.default_rng(query.seed))
         self._truth = problem.completed(np.array([problem.classes.index(pilot.labels[0])]))
@@ -60,7 +60,7 @@ class Ladder:
         self._counts: dict[tuple[int, int], np.ndarray] = defaultdict(lambda: np.zeros((2, n)))
 
     def climb(self, trial: int) -> None:
-        n, query, truth, counts = self._n, self._question, self._truth, self._counts
+        n, query, truth, counts = self._n, self._query, self._truth, self._counts
         order = np.random.default_rng([query.seed, trial // FOLDS, 0, 1]).permutation(n)
         joining = np.roll(order, trial % FOLDS * n // FOLDS)[: self._sizes[-1]]
         np.random.default_rng([query.seed, trial, 0, 2]).shuffle(joining)
@@ -87,18 +87,15 @@ class Ladder:
     def _left(self, confidence: np.ndarray) -> np.ndarray:
         """1 for the confident rows, 0 for the share that is reviewed, and a fraction in between."""
         ranks = np.argsort(np.argsort(confidence, kind="stable"))
-        return np.clip(ranks + 1 - len(ranks) + self._question.kept(len(ranks)), 0, 1)
+        return np.clip(ranks + 1 - len(ranks) + self._query.kept(len(ranks)), 0, 1)
 
     def learning(self) -> Learning:
         """Each future has its own view of how lucky today's rows were, as tests and as teachers."""
-        rng, n, top = (
-            np.random.default_rng([self._question.seed, 0, 0, 3]),
-            self._n,
-            self._sizes[-1],
-        )
+        rng = np.random.default_rng([self._query.seed, 0, 0, 3])
+        n, top = self._n, self._sizes[-1]
         smaller, larger = np.transpose([*self._counts]) / n
         counts, own = np.stack([*self._counts.values()], axis=1), smaller == larger
-        tested = min(self._question.kept(n), self._counts[top, top][1].sum())
+        tested = min(self._query.kept(n), self._counts[top, top][1].sum())
 
         def curves() -> tuple[float, ...]:
             """As tests: the Bayesian bootstrap, with Jeffreys' half a row that is always wrong."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from wla.certificate.check import check
 from wla.certificate.layout import Layout, lay_out
-from wla.certificate.options import Name, Options
+from wla.certificate.options import Options
 from wla.errors import InputError, check_count, option
 from wla.jit import plain_interrupts
 from wla.numerals import read_target
@@ -18,6 +18,7 @@ from wla.planning import output
 from wla.planning.query import Audited, Pilot, Query
 from wla.planning.sizes import MOST_LABELS, MOST_ROWS
 from wla.planning.survey import survey_audit, survey_training
+from wla.spreadsheet.reading import Name
 
 _NOT_PLANNED = {"positive", "predictions", "confidence", "group", "by", "true_error", "drawn"}
 

@@ -7,11 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection, PolyCollection
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import IdentityTransform
 
 from wla.render.style import COLOURS, DANGER, INK
 
@@ -43,18 +40,11 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
     size = min(rcParams["font.size"], square / (0.66 * len(str(most)) + 0.45))
     numbered = size >= 0.55 * rcParams["font.size"]  # Smaller numbers could not be read.
     if numbered:
-        # As outlines in one collection: a Text for each number would be slow to draw.
-        numbers = PathCollection(
-            [_outline(n, size) for n in counts.values()],
-            sizes=[1],
-            offsets=[(bound / w, errors / w) for errors, bound in counts],
-            offset_transform=axes.transData,
-            transform=IdentityTransform(),
-            facecolors=["white" if shade(n) > 0.47 else INK for n in counts.values()],
-            linewidths=0,
-            zorder=3,
-        )
-        axes.add_collection(numbers, autolim=False)
+        centred: dict = {"ha": "center", "va": "center_baseline", "size": size, "in_layout": False}
+        for (errors, bound), n in counts.items():
+            axes.text(
+                bound / w, errors / w, str(n), c="white" if shade(n) > 0.47 else INK, **centred
+            )
     failures = sum(n for (errors, bound), n in counts.items() if bound < errors) / counts.total()
     label = f"bound fails: {failures:.1%}"
     label = label if numbered else f"darkest: {most} trials\n{label}"
@@ -68,11 +58,3 @@ def draw(axes: Axes, counts: Counts, w: int, values: range) -> None:
         axes.set_xticks(ticks, labels)
         axes.set_yticks(ticks, labels)
     axes.set(xlim=(edges[0], edges[-1]), ylim=(edges[-1], edges[0]), aspect="equal")
-
-
-def _outline(number: int, size: float) -> Path:
-    """Centred on the origin, in points."""
-    text = TextPath((0, 0), str(number), size=size)
-    points = np.asarray(text.vertices)
-    drawn = points[np.asarray(text.codes) != Path.CLOSEPOLY]
-    return Path(points - (drawn.min(axis=0) + drawn.max(axis=0)) / 2, text.codes)

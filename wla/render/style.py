@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
 from matplotlib import rcParams
@@ -67,12 +67,8 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-class _Asked(NamedTuple):
-    width: float | None = None
-    style: str | None = None
-
-
-_asked: ContextVar[_Asked | None] = ContextVar("asked", default=None)
+# The width that was asked for: 0 for each figure's own, and None outside `styled`.
+_width: ContextVar[float | None] = ContextVar("width", default=None)
 
 
 @contextmanager
@@ -81,21 +77,23 @@ def styled(width: float | None = None, style: str | None = None) -> Iterator[Non
 
     Inside another `styled`, the outer one's choices hold.
     """
-    if _asked.get():
+    if _width.get() is not None:
         yield
         return
     scale = min((width or PAGE) / PAGE, 1) ** 0.5
     sizes = {name: scale * points for name, points in _SIZES.items()}
-    token = _asked.set(_Asked(width, style))
+    token = _width.set(width or 0)
     try:
         # From the defaults, so that a matplotlibrc cannot make two machines' reports differ.
-        with matplotlib.style.context(["default", _STYLE | sizes]):
+        with matplotlib.style.context(["default", _STYLE | sizes]), warnings.catch_warnings():
+            # A user's label in a script that the font lacks is no reason to alarm them.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
             if style:
                 _apply(style)
             rcParams["pdf.fonttype"] = 42  # TrueType in any style: many venues refuse Type 3.
             yield
     finally:
-        _asked.reset(token)
+        _width.reset(token)
 
 
 def _apply(style: str) -> None:
@@ -108,50 +106,16 @@ def _apply(style: str) -> None:
         raise InputError(f"the style {style} is no readable file, nor one of {names}") from None
 
 
-class Margins(NamedTuple):
-    """The room around and between a figure's panels, in heights of a letter."""
-
-    left: float
-    right: float
-    top: float
-    bottom: float
-    across: float = 0
-    down: float = 0
-
-
 @styled()
 def new_figure(
-    rows: int = 1,
-    columns: int = 1,
-    *,
-    size: tuple[float, float] = (PAGE, 4.0),
-    margins: Margins | None = None,
-    **options: Any,
+    rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (PAGE, 4.0), **options: Any
 ) -> tuple[Figure, Any]:
-    """A figure and its axes: `pyplot.subplots` with no global state.
-
-    `size` is in inches, unless another width was asked for. Give `margins` where the labels are
-    known beforehand, since computing them takes as long as drawing.
-    """
+    """`pyplot.subplots` with no global state. `size` is in inches, unless a width was asked for."""
     width, height = size
-    letter = rcParams["font.size"]
-    asked = _asked.get() or _Asked()
-    scale = (asked.width or width) / width
+    scale = (_width.get() or width) / width
     # A figure keeps the height that its lines of text need.
-    width, height = width * scale, height * max(scale, letter / _SIZES["font.size"])
-    if asked.style:  # It may size any label as it likes.
-        margins = None
-    figure = Figure(figsize=(width, height), layout=None if margins else "constrained")
-    if margins:
-        left, right, top, bottom, across, down = (letter / 72 * room for room in margins)
-        figure.subplots_adjust(
-            left=left / width,
-            right=1 - right / width,
-            top=1 - top / height,
-            bottom=bottom / height,
-            wspace=across * columns / (width - left - right - across * (columns - 1)),
-            hspace=down * rows / (height - top - bottom - down * (rows - 1)),
-        )
+    height *= max(scale, rcParams["font.size"] / _SIZES["font.size"])
+    figure = Figure(figsize=(width * scale, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 
@@ -163,14 +127,12 @@ def add_legend(figure: Figure, keys: Sequence[Any], **options: Any) -> None:
     around = rcParams["legend.handlelength"] + rcParams["legend.handletextpad"]
     around += rcParams["legend.columnspacing"]
     measure = partial(text_to_path.get_text_width_height_descent, prop=font, ismath=False)
-    with _any_script():
-        lengths = [measure(label)[0] + around * font.get_size_in_points() for label in labels]
+    lengths = [measure(label)[0] + around * font.get_size_in_points() for label in labels]
     for rows in range(1, len(keys) + 1):
         columns = [max(lengths[start : start + rows]) for start in range(0, len(keys), rows)]
         if sum(columns) <= figure.get_figwidth() * 72:
             break
-    place: Any = "outside lower center" if figure.get_layout_engine() else "lower center"
-    figure.legend(keys, labels, loc=place, ncols=len(columns), **options)
+    figure.legend(keys, labels, loc="outside lower center", ncols=len(columns), **options)
 
 
 @styled()
@@ -178,18 +140,9 @@ def save(figure: Figure, folder: Path, name: str) -> Path:
     """Write `figures/NAME.png` and `.pdf` under `folder`, free of dates. Returns the PNG."""
     png = folder / "figures" / f"{name}.png"
     png.parent.mkdir(parents=True, exist_ok=True)
-    with _any_script():
-        with atomic(png) as temporary:
-            figure.savefig(temporary, dpi=_DPI)
-        figure.set_layout_engine(None)  # Laying out costs as much as drawing: do it once.
-        with atomic(png.with_suffix(".pdf")) as temporary:
-            figure.savefig(temporary, metadata={"CreationDate": None})
+    with atomic(png) as temporary:
+        figure.savefig(temporary, dpi=_DPI)
+    figure.set_layout_engine(None)  # Laying out costs as much as drawing: do it once.
+    with atomic(png.with_suffix(".pdf")) as temporary:
+        figure.savefig(temporary, metadata={"CreationDate": None})
     return png
-
-
-@contextmanager
-def _any_script() -> Iterator[None]:
-    """A user's label in a script that the font lacks is no reason to alarm them."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield

@@ -9,7 +9,7 @@ from wla.papers.chapter import Chapter
 from wla.papers.wording import as_typed, in_words, spreads, trial_count
 from wla.render import heat_map
 from wla.render.document import Section
-from wla.render.style import Margins, new_figure, save
+from wla.render.style import new_figure, save
 from wla.render.table import Table
 from wla.study.results import Results
 from wla.text import for_figure
@@ -50,7 +50,7 @@ def rates(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def _figure(run: pd.Series, counts: heat_map.Counts, folder: Path) -> Path:
-    figure, axes = new_figure(size=(4.2, 4.5), margins=Margins(5.4, 1.5, 5, 4.2))
+    figure, axes = new_figure(size=(4.2, 4.5))
     heat_map.draw(axes, counts, run.w, heat_map.span([counts], run.w))
     setting = in_words(run, ["dataset", "t", "w", "delta"])
     method = in_words(run, ["filter", "partitions", "options", "classifier"])

@@ -30,10 +30,8 @@ def report(summary: pd.DataFrame, folder: Path, *, alone: bool) -> Chapter:
     table.save(folder, "sweep")
 
     if alone or len(summary) <= _MOST_BESIDE:
-        figures, terminal = (
-            [save(draw(summary), folder, "sweep")],
-            f"{table.terminal()}\n\n{LEGEND}",
-        )
+        figures = [save(draw(summary), folder, "sweep")]
+        terminal = f"{table.terminal()}\n\n{LEGEND}"
     else:
         figures, terminal = [], f"The report also lists {len(summary)} other conditions."
     section = Section("Sweep" if alone else "Other conditions", LEGEND, [table], figures)

@@ -10,7 +10,7 @@ from wla.spreadsheet.cells import as_cell, fold_name
 Name = str | int  # The name of a column or a sheet, or its number from 1.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     """docs/files.md describes each of these."""
 

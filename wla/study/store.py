@@ -96,13 +96,9 @@ def lock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def claim(folder: Path, manifest: Manifest) -> Iterator[None]:
-    """Hold `folder` for a new or continued run. A new run that stores nothing leaves no trace."""
+    """Hold `folder` for a new or continued run. A new run that stores nothing leaves no file."""
     check(folder, manifest)  # Before the lock too, since taking it writes to the folder.
-    created = [path for path in (folder, *folder.parents) if not path.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"output must be a folder that can be written: {error}") from None
+    folder.mkdir(parents=True, exist_ok=True)
     with lock(folder):
         check(folder, manifest)
         new = not (folder / MANIFEST).exists()
@@ -117,9 +113,8 @@ def claim(folder: Path, manifest: Manifest) -> Iterator[None]:
                 for name in (MANIFEST, LOCK):
                     with suppress(OSError):
                         (folder / name).unlink()
-                for path in (folder / BLOCKS, *created):
-                    with suppress(OSError):
-                        path.rmdir()
+                with suppress(OSError):
+                    (folder / BLOCKS).rmdir()
             raise
 
 

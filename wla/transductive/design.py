@@ -64,10 +64,8 @@ def number_groups(groups: Any, t: int, w: int) -> np.ndarray:
     """A number for each row, from the caller's groups of the t labelled and the w other rows."""
     if not isinstance(groups, tuple | list) or len(groups) != 2:
         raise InputError("groups must be a pair: the labelled rows' groups, and the other rows'")
-    labelled, others = (
-        read_labels("groups[0]", groups[0], t),
-        read_labels("groups[1]", groups[1], w),
-    )
+    labelled = read_labels("groups[0]", groups[0], t)
+    others = read_labels("groups[1]", groups[1], w)
     check_alike("groups[0]", labelled, "groups[1]", others)
     if both := set(labelled) & set(others):
         raise InputError(

@@ -27,8 +27,8 @@ def read_labels(name: str, labels: Any, length: int | None = None) -> list[Hasha
         raise InputError(f"{name} must be a sequence of hashable labels") from None
     if length is not None and len(labels) != length:
         raise InputError(f"{name} has {len(labels)} labels for {length} rows")
-    if any(map(_is_missing, distinct)):
-        row = next(row for row, label in enumerate(labels) if _is_missing(label))
+    if any(map(is_missing, distinct)):
+        row = next(row for row, label in enumerate(labels) if is_missing(label))
         raise InputError(f"{name} has a missing label at position {row}")
     return labels
 
@@ -76,7 +76,7 @@ def label_array(labels: Sequence[Hashable]) -> np.ndarray:
     return np.fromiter(labels, object, len(labels))
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     try:
         return label is None or bool(label != label)
     except TypeError:  # The NA of pandas has no truth value.

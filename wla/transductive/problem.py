@@ -10,12 +10,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError, check_count, option
-from wla.transductive.classifier import (
-    Classifier,
-    Trained,
-    first_labels,
-    nearest_neighbour,
-)
+from wla.transductive.classifier import Classifier, Trained, first_labels, nearest_neighbour
 from wla.transductive.counts import ALL_ERRORS, Count, Loss, loss_of
 from wla.transductive.design import Design, number_groups
 from wla.transductive.estimator import Estimator

@@ -1,6 +1,5 @@
 """A caller's X and y, checked and read as categories."""
 
-import math
 import warnings
 from collections import Counter
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wla.errors import InputError
+from wla.transductive.labels import is_missing
 from wla.trees.sample import Attribute, Sample, encode
 
 _GAP = "?"
@@ -32,7 +32,7 @@ def read_sample(X: Any, y: Any, categories: Any = None, classes: Any = None) -> 
     declared = [None] * width if categories is None else _as_list("categories", categories)
     if len(declared) != width:
         raise InputError(f"categories must hold one list of values for each of {width} columns")
-    if any(map(_is_gap, labels)):
+    if any(map(is_missing, labels)):
         raise InputError("y has missing labels; leave those rows out")
     names = [f"column {name!r}" for name in getattr(X, "columns", range(width))]
     columns = list(map(_attribute, names, table.T, declared, ["categories"] * width))
@@ -52,17 +52,11 @@ def _as_list(name: str, values: Any) -> list[Any]:
     return list(values)
 
 
-def _is_gap(value: Any) -> bool:
-    if isinstance(value, float | np.floating):
-        return math.isnan(value)
-    return value is None or type(value).__name__ in ("NAType", "NaTType")  # Without pandas.
-
-
 def _text(value: Any) -> str:
     """One spelling for each value, so that 1 and 1.0 are one category."""
     if isinstance(value, str | Integral):
         return str(value)
-    if _is_gap(value):
+    if is_missing(value):
         return _GAP
     whole = isinstance(value, Real) and float(value).is_integer()
     return str(int(value) if whole else value)

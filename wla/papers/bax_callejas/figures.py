@@ -9,15 +9,13 @@ from matplotlib.lines import Line2D
 from wla.papers.comparison import AGREES, DIFFERS
 from wla.papers.palette import GREY, Look, look_of
 from wla.render import heat_map
-from wla.render.style import GUIDE, INK, PAGE, Margins, add_legend, new_figure, save
+from wla.render.style import GUIDE, INK, PAGE, add_legend, new_figure, save
 
 
 def margin_against_w(entries: pd.DataFrame, folder: Path) -> Path:
     tables = entries[entries.statistic == "mean"].groupby(["table", "delta"], sort=False)
-    size, margins = (min(PAGE, 2.2 * len(tables) + 2), 2.9), Margins(5, 1, 2.4, 6.8, across=1.4)
-    figure, grid = new_figure(
-        1, len(tables), size=size, margins=margins, sharey=True, squeeze=False
-    )
+    size = min(PAGE, 2.2 * len(tables) + 2), 2.9
+    figure, grid = new_figure(1, len(tables), size=size, sharey=True, squeeze=False)
     keys = {}
     for axes, ((number, delta), table) in zip(grid.flat, tables, strict=True):
         for filter, column in table.groupby("filter", sort=False):
@@ -41,8 +39,7 @@ def error_against_bound(entries: pd.DataFrame, folder: Path) -> Path:
 
     entries = entries.dropna(subset="ours")
     tables = entries.groupby(["table", "delta", "w"])
-    size, margins = (2.1 * len(tables) + 0.7, 5.25), Margins(4.6, 0.6, 4.2, 4, across=1, down=2.8)
-    figure, grid = new_figure(2, len(tables), size=size, margins=margins, squeeze=False)
+    figure, grid = new_figure(2, len(tables), size=(2.1 * len(tables) + 0.7, 5), squeeze=False)
     for panels, ((number, delta, w), table) in zip(grid.T, tables, strict=True):
         sources = {"hits": "Ours", "published": f"Their Table {number}"}
         values = heat_map.span((counts(entries, side) for side in sources), w)
@@ -57,8 +54,7 @@ def error_against_bound(entries: pd.DataFrame, folder: Path) -> Path:
 def ours_against_published(means: pd.DataFrame, folder: Path) -> Path:
     """Each mean against the published one, and their difference as a share of its tolerance."""
     means = means.assign(gap=(means.ours - means.published) / means.tolerance)
-    margins = Margins(5, 1.2, 2.4, 6.8, across=6.4)
-    figure, (left, right) = new_figure(1, 2, size=(PAGE, 3.4), margins=margins, width_ratios=(2, 3))
+    figure, (left, right) = new_figure(1, 2, size=(PAGE, 3.4), width_ratios=(2, 3))
     right.axhspan(-1, 1, color="#EEF3F6", linewidth=0)
     right.axhline(0, color=GUIDE, linewidth=0.8, zorder=1)
     left.axline((0, 0), slope=1, color=GUIDE, linewidth=0.8, zorder=1)

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wla.errors import InputError, check_count, check_fraction
+from wla.errors import InputError
 from wla.papers.langford import datasets
 from wla.papers.langford.datasets import TreeData
 from wla.papers.langford.trials import TreeRow, on_a_split, on_all_rows
@@ -72,9 +72,6 @@ class Trees:
     header = ("dataset", "delta", *TreeRow._fields)
 
     def __post_init__(self) -> None:
-        check_fraction("delta", self.delta)
-        check_count("seed", self.seed, least=0)
-        check_count("splits", self.splits)
         if self.data_dir is not None and not Path(self.data_dir).is_dir():
             raise InputError(
                 f"data_dir must be a folder of CSV files, and {self.data_dir} is not a folder"

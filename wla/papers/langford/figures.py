@@ -16,7 +16,7 @@ from matplotlib.patches import Patch
 from wla.papers.langford import published
 from wla.papers.langford.results import TESTED, TITLES, TreeRows
 from wla.papers.palette import BLUE, GREY, SKY, look_of
-from wla.render.style import INK, PAGE, Margins, add_legend, new_figure, save
+from wla.render.style import INK, PAGE, add_legend, new_figure, save
 from wla.stats.binomial import log_cdf, lower_limit, upper_limit
 from wla.trees.combining import threshold
 
@@ -57,7 +57,7 @@ def region_figures(delta: float, folder: Path) -> list[Path]:
     paths = []
     for region, title in _REGION_TITLES.items():
         rejected, chances = rejection_region(region, delta)
-        figure, axes = new_figure(size=(3.4, 3.2), margins=Margins(4.4, 1, 2.4, 4.2))
+        figure, axes = new_figure(size=(3.4, 3.2))
         # Fewer training errors are rejected whenever more are, so a region is a staircase.
         edges = np.arange(TEST_ROWS + 2) - 0.5
         axes.stairs(rejected.sum(axis=0) - 0.5, edges, baseline=-0.5, fill=True, color=SKY)

@@ -13,13 +13,9 @@ from wla.progress import shown
 from wla.spreadsheet.content import TEXT, content_of
 from wla.spreadsheet.formats.grid import Grid
 from wla.spreadsheet.formats.header import count_names
-from wla.spreadsheet.formats.source import (
-    MOST_BYTES,
-    MOST_LINE,
-    SEPARATORS,
-    TOP,
-    check_size,
-)
+from wla.spreadsheet.formats.source import MOST_BYTES, MOST_LINE, SEPARATORS, TOP, check_size
+from wla.spreadsheet.kinds import FEW
+from wla.spreadsheet.numbers import all_numbers
 from wla.spreadsheet.sheet import Source
 
 _SAMPLE = 6_000  # Characters.
@@ -101,22 +97,41 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
     lines = (line[0] for line in re.finditer(".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
+    # It is then refused only if its lines also read like the file's other rows.
     enough = 12 if separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2 else 2
     number = line = width = 0
+    plain: list[list[str]] = []
+    suspects = []
     try:
         for cells in shown(reader, "Reading rows"):
-            if reader.line_num > line + 1 and _are_rows(cells, separator, width, enough):
-                raise csv.Error(f"lines {line + 1} to {reader.line_num} would be one row")
+            if reader.line_num > line + 1 and (rows := _as_rows(cells, separator, width)):
+                suspects.append((number + 1, f"lines {line + 1} to {reader.line_num}", rows))
+            elif len(cells) == width and len(plain) < TOP:
+                plain.append(cells)
             number, line, width = number + 1, reader.line_num, len(cells) or width
             yield cells or [""]
     except csv.Error as error:
-        raise csv.Error(
-            f"row {number + 1}: a quotation mark is out of place or never closed ({error})"
-        ) from None
+        raise _misquoted(number + 1, error) from None
+    columns = [set(column) - {""} for column in zip(*plain, strict=False)]
+    for number, place, rows in suspects:
+        if len(rows) * (len(rows[0]) - 1) >= enough or all(_fits(row, columns) for row in rows):
+            raise _misquoted(number, f"{place} would be one row")
 
 
-def _are_rows(cells: list[str], separator: str, width: int, enough: int) -> bool:
-    """Whether the lines of one record are each a whole row, which two stray quotes have joined."""
-    lines = filter(None, separator.join(cells).split("\n"))
-    counts = [line.count(separator) for line in lines]
-    return set(counts) == {width - 1} and len(counts) > 1 and sum(counts) >= enough
+def _misquoted(row: int, cause: object) -> csv.Error:
+    return csv.Error(f"row {row}: a quotation mark is out of place or never closed ({cause})")
+
+
+def _as_rows(cells: list[str], separator: str, width: int) -> list[list[str]]:
+    """The lines of one record, if each is a whole row, as when two stray quotes join them."""
+    rows = [line.split(separator) for line in separator.join(cells).split("\n") if line]
+    return rows if len(rows) > 1 and set(map(len, rows)) == {width} else []
+
+
+def _fits(row: list[str], columns: list[set[str]]) -> bool:
+    """Whether half of the cells beside the text are values or measurements of their columns."""
+    alike = sum(
+        cell.strip() in seen or (len(seen) > FEW and all_numbers([cell]) and all_numbers(seen))
+        for cell, seen in zip(row, columns, strict=False)
+    )
+    return alike >= max(1, (len(row) - 1) / 2)
