@@ -157,3 +157,30 @@ def test_twins_are_seen_in_a_table_that_is_too_large_to_check_whole(noise, monke
     together = np.arange(4000) < 2000
     assert "rows that are alike" in refusal(table.assign(y=np.where(together, labels, "")))
     assert refusal(table.assign(y=np.where(rng.permutation(together), labels, ""))) is None
+
+
+def scored(seed=0, n=600):
+    """A model's answers, its scores and the truth. The first 150 rows are to be labelled."""
+    rng = np.random.default_rng(seed)
+    predicted, score = rng.choice(["cat", "dog"], n), rng.uniform(0.5, 1, n).round(3)
+    table = pd.DataFrame({"model": predicted, "score": score, "site": rng.choice([*"ab"], n)})
+    return table.assign(y=np.where(rng.random(n) < score, predicted, "owl"))
+
+
+@pytest.mark.parametrize(
+    ("column", "options"),
+    [("score", {"confidence": "score", "target": "5%"}), ("site", {"by": "site"})],
+)
+def test_a_column_that_the_bound_rests_on_never_escapes_the_check(column, options):
+    known, rest = scored()[:150], scored()[150:].drop(columns="y")
+    options = options | {"audit": "model"}
+    assert refusal(known, working=rest, **options) is None
+    for first, second in (known.drop(columns=column), rest), (known, rest.drop(columns=column)):
+        assert "only one of the two tables" in refusal(first, working=second, **options)
+        assert f"'{column}'" in refusal(pd.concat([first, second]), ignore=column, **options)
+
+
+def test_a_confidence_is_checked_even_if_it_numbers_the_rows():
+    table = scored().assign(score=range(600))
+    table.loc[:449, "y"] = None
+    assert "differ" in refusal(table, audit="model", confidence="score", review=50)

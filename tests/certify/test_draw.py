@@ -335,3 +335,27 @@ def test_too_few_labels_for_a_target_say_how_many_would_help():
     assert (
         "at least 46" in found.warnings[-1]
     )  # The first R with C(400, 21) <= C(400 + R, 21) / 10.
+
+
+def test_classes_that_differ_in_case_stay_apart_in_a_sheet(tmp_path):
+    truth = np.random.default_rng(0).choice(["AA", "Aa", "aa"], len(TABLE))
+    table = TABLE.assign(y=np.where(TABLE.y.notna(), "AA", None))
+    sheet = filled(draw(table, "y", n=30, seed=1), truth)
+    with pytest.raises(ValueError, match="differ only in letter case"):
+        certify(table, "y", drawn=sheet, **QUICK)
+    certify(table, "y", drawn=sheet, classes="AA,Aa,aa", **QUICK).save(tmp_path / "all.csv")
+    assert pd.read_csv(tmp_path / "all.csv").label[sheet.row - 2].tolist() == sheet.y.tolist()
+
+
+@pytest.mark.parametrize("mark", ["0", "TBD"])
+def test_a_mark_for_a_missing_label_holds_in_a_sheet_too(mark):
+    sheet = SHEET.assign(y=[mark, *SHEET.y[1:]])
+    found = certify(TABLE, "y", drawn=sheet, missing=mark, **QUICK).to_dict()
+    assert found["left_blank"] == [SHEET.row[0]]
+    assert found["warnings"] == certify(TABLE, "y", drawn=SHEET, **QUICK).warnings
+
+
+def test_a_sheets_own_words_for_yes_and_no_are_matched_with_a_warning():
+    found = certify(TABLE, "y", drawn=SHEET.assign(y=SHEET.y == "yes"), **QUICK)
+    assert found.to_dict()["classes"] == ["no", "yes"]
+    assert "Read 'False' as 'no', 'True' as 'yes'." in " ".join(found.warnings)

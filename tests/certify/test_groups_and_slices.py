@@ -72,9 +72,9 @@ def test_an_audit_bounds_each_slice_within_itself():
         ("n", "a"): 57,
         ("n", "b"): 3,
         ("n", ""): 300,
-        ("S", "a"): 30,
-        ("s", "b"): 10,
-        ("S", ""): 200,
+        ("South", "a"): 30,
+        ("south", "b"): 10,
+        ("South", ""): 200,
     }
     table = pd.DataFrame(
         [kind for kind, n in kinds.items() for _ in range(n)], columns=["site", "y"]
@@ -86,7 +86,7 @@ def test_an_audit_bounds_each_slice_within_itself():
 
     assert found.errors == most(13, 100, 500, 0.05)
     assert found.slices == [
-        {"value": "S", "rows": 200, "errors": most(10, 40, 200, 0.025)},
+        {"value": "South", "rows": 200, "errors": most(10, 40, 200, 0.025)},
         {"value": "n", "rows": 300, "errors": most(3, 60, 300, 0.025)},
     ]
     assert found.to_html().count("<img") == 2
@@ -200,3 +200,37 @@ def test_next_months_rows_get_the_same_model_and_no_bound_of_their_own(tmp_path)
 def test_what_only_an_audited_model_says_stays_out_of_the_document():
     table = SINGLE.assign(model=["Sorry, I cannot diagnose Ada", *["ill"] * 199])
     assert "Ada" not in certify(table, "y", audit="model").to_html()
+
+
+@pytest.mark.parametrize(
+    ("spellings", "values"),
+    [
+        (["AA", "Aa", "aa", "B"], ["AA", "Aa", "B", "aa"]),
+        (["AABB", "AaBb"], ["AABB", "AaBb"]),
+        (["East", "east ", "West"], ["East", "West"]),
+    ],
+)
+def test_slices_are_merged_only_if_they_plainly_match_and_never_in_silence(spellings, values):
+    table = SINGLE.assign(site=np.random.default_rng(0).choice(spellings, len(SINGLE)))
+    found = certify(table, "y", by="site", ignore="site", **QUICK)
+    assert [each["value"] for each in found.slices] == values
+    assert ("count as one" in " ".join(found.warnings)) == (len(values) < len(spellings))
+
+
+def test_groups_are_never_merged_in_silence():
+    names = [f"{'pP'[row % 2]}{patient}" for row, patient in enumerate(TABLE.patient)]
+    found = certify(TABLE.assign(patient=names), "y", group="patient", **QUICK)
+    assert found.to_dict()["groups"] == {"labelled": 60, "working": 30}
+    assert "count as one" in " ".join(found.warnings)
+
+
+def test_rows_are_named_with_their_table_if_both_have_unlabelled_ones(tmp_path):
+    SINGLE[:180].to_csv(tmp_path / "a.csv", index=False)
+    SINGLE[180:].to_csv(tmp_path / "b.csv", index=False)
+    found = certify(tmp_path / "a.csv", "y", working=tmp_path / "b.csv", review=25, **QUICK)
+    fields = found.to_dict()
+    assert fields["tables"] == ["a.csv"] * 30 + ["b.csv"] * 20
+    found.save(tmp_path / "rows.csv")
+    listed = pd.read_csv(tmp_path / "rows.csv").query("review == 'yes'")
+    assert [listed.row.tolist(), listed.table.tolist()] == [found.review, fields["review_tables"]]
+    assert f"{found.review[-1]} of b.csv" in found.to_html()

@@ -110,7 +110,7 @@ def test_a_style_by_name(run, drawn):
         (["--width", "wide"], "invalid float"),
         (["--style", "gplot"], "ggplot"),
         (["--style", "."], "no readable file"),
-        (["--colour"], "usage"),
+        (["--colour"], "--help"),
     ],
 )
 def test_a_bad_option_gets_one_line_and_writes_nothing(run, capsys, flags, cause):

@@ -222,3 +222,11 @@ def test_a_subtotal_of_the_second_table_is_found(saved):
     new = [row[:4] for row in [*ROWS[:9], ["Subtotal", *FIRST_SUMS, ""], *ROWS[9:]]]
     with pytest.raises(InputError, match=r"table1.csv, row 10 .* sums of the rows above"):
         read_rows(saved(ROWS), "outcome", working=saved(new))
+
+
+def test_an_audit_loses_no_blank_row_in_silence(saved):
+    lines = ["model,y", "a,a", "b,b", "a,", ",", ",", "b,"]
+    (warning,) = warnings(read_rows(saved("\n".join(lines)), "y", audit="model"))
+    assert "a row with no prediction: row 5, row 6." in warning
+    named = [f"r{i},{line}" for i, line in enumerate(lines)]
+    assert read_rows(saved("\n".join(named)), "y", audit="model").working.sum() == 4

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wla.bound import MAX_FITS, note_on, search_of
-from wla.certificate.layout import Layout, other_column
+from wla.certificate.layout import Layout
 from wla.certificate.model import Model, class_numbers, model_of, posed
 from wla.certificate.statements import Mistake, Question, Statement, questions
 from wla.classifiers import NEAREST
@@ -160,8 +160,7 @@ def audited_confidence(layout: Layout) -> np.ndarray:
     """An audited model's, by row. A blank prediction or score has the least."""
     predicted, blank = layout.audited, len(layout.rows.classes)
     scores = np.zeros(len(predicted))
-    if layout.options.confidence is not None:
-        column = other_column(layout.rows, layout.options, "confidence")
+    if (column := layout.confidence) is not None:
         if column.doubt:
             raise InputError(column.doubt)
         scores = column.numbers

@@ -63,8 +63,11 @@ def _topics(found: Findings, notes: list[Note]) -> Iterator[Section]:
     lines = [*(note.text for note in notes), *_provenance(found)]
     yield Section("How it was made", "\n\n".join(lines))
     if found.batch is not None and found.batch.review is not None and len(found.batch.review):
-        numbers = found.layout.rows.numbers[found.batch.review]
-        yield Section("Rows to check by hand", ", ".join(map(str, numbers)))
+        sheet, review = found.layout.rows.sheet, found.batch.review
+        places = map(str, sheet.numbers[review])
+        if found.layout.works_on_both:
+            places = map("{} of {}".format, places, map(escaped, sheet.tables(review)))
+        yield Section("Rows to check by hand", ", ".join(places))
 
 
 def _other_deltas(found: Findings) -> Section:
@@ -176,6 +179,8 @@ def _remarks(found: Findings) -> Iterator[Note]:
         )
     if not all(source.is_file for source in layout.rows.sheet.sources):
         yield Note("Rows are numbered as in a spreadsheet, so a frame's first row is row 2.")
+    if layout.works_on_both:
+        yield Note("Both tables have unlabelled rows, and each numbers its own.", warning=True)
     if options.predictions is not None:
         yield Note(
             "If your model never saw these labels, predict the labelled rows too and use "

@@ -15,7 +15,7 @@ from wla.encoding import Encoder
 from wla.errors import InputError, option
 from wla.phrases import quoted
 from wla.spreadsheet import Column, Kind, Note, Rows, kind_of, read_sheet
-from wla.spreadsheet.groups import group_numbers, spelled_alike
+from wla.spreadsheet.groups import group_numbers, merged, slices_of
 from wla.transductive.design import Design
 
 MOST_SLICES = 20
@@ -28,8 +28,13 @@ class Layout:
     roles: Design  # In the file's order.
     inputs: list[Column]
     group: Column | None
-    slices: pd.Categorical | None
+    by: Column | None
+    confidence: Column | None
     drawn: Filled | None
+
+    @cached_property
+    def slices(self) -> pd.Categorical | None:
+        return None if self.by is None else slices_of(self.by)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -113,8 +118,17 @@ class Layout:
 
     @property
     def notes(self) -> list[Note]:
-        drawn = [] if self.drawn is None else self.drawn.notes
-        return [*self.rows.notes, *drawn, *([] if self.options.is_audit else self.encoder.notes)]
+        notes = [*self.rows.notes, *([] if self.drawn is None else self.drawn.notes)]
+        if self.group is not None and self.roles.groups is not None:
+            notes += merged(self.group, self.roles.groups)
+        if self.by is not None and self.slices is not None:
+            notes += merged(self.by, self.slices.codes)
+        return notes + ([] if self.options.is_audit else self.encoder.notes)
+
+    @property
+    def works_on_both(self) -> bool:
+        """Whether both tables have working rows, so that a number alone does not name one."""
+        return len(np.unique(self.rows.sheet.second[self.roles.work])) > 1
 
 
 def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
@@ -129,21 +143,34 @@ def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
         classes=options.classes, ignore=options.ignore, keep=options.keep, need_labels=need_labels,
     )  # fmt: skip
 
-    group = None if options.group is None else other_column(rows, options, "group")
+    group, by, confidence = (_column(rows, options, name) for name in ("group", "by", "confidence"))
     inputs = [column for column in rows.columns if column is not group]
-    slices = None if options.by is None else _slices(other_column(rows, options, "by"))
-    layout = Layout(options, rows, _roles(rows, group, drawn), inputs, group, slices, drawn)
+    layout = Layout(options, rows, _roles(rows, group, drawn), inputs, group, by, confidence, drawn)
+    if by and layout.slices is not None and (count := len(layout.slices.categories)) > MOST_SLICES:
+        raise InputError(
+            f"{option('by', by.name)} has {count:,} values, and the limit is {MOST_SLICES}, "
+            "since they share one delta; merge some of them into wider slices"
+        )
     if not options.is_audit and not layout.encoder.used:
         raise InputError(_no_usable_column(layout))
     return layout
 
 
-def other_column(rows: Rows, options: Options, name: str) -> Column:
+def _column(rows: Rows, options: Options, name: str) -> Column | None:
     """The column that the option `name` names. It must be known on every row, so it is no label."""
-    column = rows.sheet.find(getattr(options, name), option(name))
+    if (given := getattr(options, name)) is None:
+        return None
+    column = rows.sheet.find(given, option(name))
     known_on_all = name == "by" and options.is_audit
     if column.name == rows.label or (column.name == rows.model and not known_on_all):
         raise InputError(f"{option(name)} must name another column than {quoted(column.name)}")
+    # After a draw, the rows that test are all from the working table.
+    enough = options.drawn is not None and not column.gaps[rows.sheet.second].all()
+    if column.partial and not enough:
+        raise InputError(
+            f"only one of the two tables has the column {quoted(column.name)}, and "
+            f"{option(name)} needs it on labelled and unlabelled rows alike; add it to the other"
+        )
     return column
 
 
@@ -161,16 +188,6 @@ def _roles(rows: Rows, group: Column | None, drawn: Filled | None) -> Design:
                 "single rows were picked at random"
             )
     return Design(np.flatnonzero(tested), np.flatnonzero(work), np.flatnonzero(earlier), groups)
-
-
-def _slices(column: Column) -> pd.Categorical:
-    slices = spelled_alike(column)
-    if len(slices.categories) > MOST_SLICES:
-        raise InputError(
-            f"{option('by', column.name)} has {len(slices.categories):,} values, and the limit is "
-            f"{MOST_SLICES}, since they share one delta; merge some of them into wider slices"
-        )
-    return slices
 
 
 def _no_usable_column(layout: Layout) -> str:

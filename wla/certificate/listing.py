@@ -33,8 +33,6 @@ def results(found: Findings) -> pd.DataFrame:
     status = np.select([~rows.working, unsure], ["labelled", "to be checked"], "predicted")
     label = np.where(status == "predicted", predicted, rows.labels)
     more = {"label": label, "prediction": predicted, "status": status}
-    if len(sources := rows.sheet.sources) > 1:  # Each numbers its own rows.
-        more["table"] = np.where(rows.sheet.second, sources[1].name, sources[0].name)
     return _frame(found, everything, more | _future(found, everything))
 
 
@@ -57,14 +55,15 @@ def _future(found: Findings, rows: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _frame(found: Findings, rows: np.ndarray, more: dict[str, np.ndarray]) -> pd.DataFrame:
-    """Beside each row's number stand its group, and the shortest column that identifies it."""
-    layout = found.layout
+    """Beside each row's number stand its table, its group and the shortest of its identifiers."""
+    layout, sheet = found.layout, found.layout.rows.sheet
     pairs = zip(layout.inputs, layout.kinds, strict=True)
     identifiers = [c.take(rows) for c, kind in pairs if kind in (Kind.IDENTIFIER, Kind.RUNNING)]
     identifiers.sort(key=lambda column: sum(map(len, column.cells[:100])))
     beside = [*([] if layout.group is None else [layout.group.take(rows)]), *identifiers[:1]]
     columns = [
-        ("row", layout.rows.numbers[rows]),
+        ("row", sheet.numbers[rows]),
+        *([("table", sheet.tables(rows))] if len(np.unique(sheet.second[rows])) > 1 else []),
         *((c.name, c.cells) for c in beside),
         *more.items(),
     ]

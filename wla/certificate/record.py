@@ -31,8 +31,12 @@ def as_dict(document: Document) -> dict[str, Any]:
         "warnings": [str(note) for note in document.notes if note.warning]
         + [warning for claim in document.claims for warning in claim.warnings],
     }
+    if layout.works_on_both:
+        result["tables"] = rows.sheet.tables(work)
     if batch and batch.review is not None:
         result["review"] = rows.numbers[batch.review].tolist()
+        if layout.works_on_both:
+            result["review_tables"] = rows.sheet.tables(batch.review)
     if batch and layout.positive is not None:
         missed, alarms = others[:2]
         shares = (None if x is None else float(x) for x in precision_and_recall(missed, alarms))

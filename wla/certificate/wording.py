@@ -140,6 +140,8 @@ def _more_assumptions(found: Findings) -> Iterator[str]:
         yield "The table has changed since, and no change may owe anything to the drawn rows."
     elif drawn is None and not options.is_audit:
         yield "No input column may have been made from the labels."
+    if drawn is None and options.by is not None:
+        yield f"The column {quoted(str(options.by))} must owe nothing to the labels."
     if options.is_audit:
         scores = " and scores" * (options.confidence is not None)
         labels = "these labels" if found.layout.drawn is None else "the drawn rows' labels"

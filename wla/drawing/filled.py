@@ -10,9 +10,9 @@ from wla.drawing.blank import label_name
 from wla.drawing.ticket import ROW, TICKET, Ticket, Urn, shown_as
 from wla.errors import InputError, option
 from wla.phrases import listed, quoted
-from wla.spreadsheet import Column, Note, Reading, Sheet, Source, read_sheet
+from wla.spreadsheet import Column, Note, Reading, Sheet, Source, read_sheet, several
 from wla.spreadsheet.cells import fold
-from wla.spreadsheet.labels import matched
+from wla.spreadsheet.labels import matched, renamed
 from wla.spreadsheet.rows import unlabelled
 from wla.text import from_csv
 
@@ -61,8 +61,9 @@ def read_filled(source: Any, table: Sheet, label: Any, group: Any, classes: Any)
     unchanged = urn.checksum_of_cells(own := table.get(label)) == ticket.cells
     _check_cells(sheet, table, positions, own, unchanged)
 
-    earlier = set() if own is None else set(own.cells[~blank])
-    typed, notes = _labels(sheet, shown_as(label_name(table, label)), earlier)
+    name, earlier = label_name(table, label), set() if own is None else set(own.cells[~blank])
+    named = [*several(classes, earlier), *table.declared.get(name, []), *table.reading.missing]
+    typed, notes = _labels(sheet, shown_as(name), earlier, named)
     for i in np.flatnonzero(~blank[positions]).tolist():
         assert own is not None
         if fold(copied := own.cells[positions[i]]) != fold(typed[i]):
@@ -83,20 +84,32 @@ def is_sheet(path: Path) -> bool:
     return column is not None and any(cell.startswith("wla") for cell in column.cells.categories)
 
 
-def _labels(sheet: Sheet, name: str, earlier: set[str]) -> tuple[list[str], list[Note]]:
-    """As the `earlier` labels spell them, where they are the same class."""
+def _labels(
+    sheet: Sheet, name: str, earlier: set[str], named: list[str]
+) -> tuple[list[str], list[Note]]:
+    """As they were typed, since the table's own rules decide which spellings are one class.
+
+    But a spreadsheet rewrites some labels, so TRUE may stand for the `earlier` label yes.
+    """
     cells = [from_csv(cell) for cell in sheet.require(name, "for the drawn rows' labels").cells]
     if not any(cells):
         raise InputError(f"{sheet.name} has no label yet; fill in its column {quoted(name)}")
-    spelled = matched(sorted(set(cells)), earlier)
-    new = sorted({*spelled.values()} - earlier - {""})
+    known = set(map(fold, [*earlier, *named]))
+    strange = matched(sorted({cell for cell in cells if fold(cell) not in known}), earlier)
+    new = [cell for cell, meaning in strange.items() if cell and meaning == cell]
     if sheet.sources[0].guess and (unsure := [cell for cell in new if not cell.isascii()]):
         raise InputError(
             f"{sheet.name} is not in UTF-8, so its labels {listed(unsure, 2)} rest on a guess; "
             "save it as xlsx, or as CSV in UTF-8"
         )
-    note = Note(f"{sheet.name} has classes that no earlier label has: {listed(new)}.", warning=True)
-    return [spelled[cell] or cell for cell in cells], [note] if new and earlier else []
+    notes = []
+    if new and earlier:
+        text = f"{sheet.name} has classes that no earlier label has: {listed(new)}."
+        notes.append(Note(text, warning=True))
+    if same := [cell for cell, meaning in strange.items() if meaning in earlier]:
+        text = f"Matched labels of {sheet.name} to earlier classes."
+        notes.append(Note(text, renamed(same, strange), warning=True))
+    return [strange.get(cell) or cell for cell in cells], notes
 
 
 def _drawn_from(table: Sheet) -> np.ndarray:

@@ -1,19 +1,43 @@
 """Columns whose values sort the rows into groups or slices."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from wla.errors import InputError, option
+from wla.phrases import listed, quoted
 from wla.spreadsheet.cells import fold
 from wla.spreadsheet.column import Column
+from wla.spreadsheet.notes import Note
 from wla.spreadsheet.sheet import Sheet
 
 
-def spelled_alike(column: Column) -> pd.Categorical:
+def spelled_alike(column: Column, key: Callable[[str], object] = fold) -> pd.Categorical:
     """The cells, with one spelling for those that differ only in case or spacing."""
-    first: dict[str, str] = {}
-    names = [first.setdefault(fold(cell), cell) for cell in column.cells.categories]
+    first: dict[object, str] = {}
+    names = [first.setdefault(key(cell), cell) for cell in column.cells.categories]
     return pd.Categorical(np.array(names, object)[column.cells.codes])
+
+
+def slices_of(column: Column) -> pd.Categorical:
+    """Genotypes and grades differ in case alone, so short or otherwise equal values stay apart."""
+    all_alike = len(set(map(fold, column.values(~column.gaps)))) == 1
+
+    def key(cell: str) -> object:
+        letters = "".join(filter(str.isalpha, cell))
+        return fold(cell), letters if all_alike or len(fold(cell)) <= 2 else ""
+
+    return spelled_alike(column, key)
+
+
+def merged(column: Column, values: np.ndarray) -> list[Note]:
+    """A warning, if rows that are spelled differently share one of these `values`."""
+    pairs = pd.DataFrame({"cell": column.cells, "value": values}).drop_duplicates()
+    if not (cells := sorted(pairs.cell[pairs.value.duplicated(keep=False)])):
+        return []
+    text = f"Values of {quoted(column.name)} that differ only in spelling count as one."
+    return [Note(text, f"They are written {listed(cells)}.", warning=True)]
 
 
 def group_numbers(column: Column, sheet: Sheet) -> np.ndarray:

@@ -10,7 +10,7 @@ from wla.phrases import counted, listed, quoted
 from wla.spreadsheet.column import Column
 from wla.spreadsheet.content import filled
 from wla.spreadsheet.kinds import names_identifier
-from wla.spreadsheet.notes import Note
+from wla.spreadsheet.notes import Note, warn_of_rows
 from wla.spreadsheet.reading import Name, several
 from wla.spreadsheet.sheet import Sheet, check_flat
 
@@ -45,7 +45,7 @@ class Roles:
         ignored = [column for column in others if column in unwanted]
         inputs = [column for column in others if column not in unwanted and not column.partial]
         if audit is not None:  # It trains nothing, so no input can spoil it.
-            return cls(sheet, target, model, inputs, ignored, [])
+            return cls(sheet, target, model, inputs, ignored, _passed_over(sheet, inputs + ignored))
 
         unmatched = [column for column in others if column.partial and column not in unwanted]
         for column in unmatched:
@@ -67,6 +67,19 @@ class Roles:
         lone = listed([column.name for column in unmatched])
         note = Note(f"Left out, as only one of the two tables has them: {lone}.", warning=True)
         return cls(sheet, target, model, inputs, ignored, [note] if lone else [])
+
+
+def _passed_over(sheet: Sheet, others: list[Column]) -> list[Note]:
+    """In a file, a row with neither a prediction nor a label may look like a blank line."""
+    if any(filled(column.content).all() for column in others):
+        return []
+    parts = (sheet.numbers[sheet.second == k] for k, s in enumerate(sheet.sources) if s.is_file)
+    skipped = [np.setdiff1d(np.arange(part[0], part[-1]), part) for part in parts]
+    return warn_of_rows(
+        "Passed over, though one may be a row with no prediction: {}. To have such rows counted, "
+        "add a column that names each row.",
+        {number: "" for numbers in skipped for number in numbers.tolist()},
+    )
 
 
 def _without_empty_rows(sheet: Sheet, inputs: list[Column], ignored: list[Column]) -> Sheet:

@@ -61,6 +61,11 @@ class Sheet:
         """Where row `i` is, for a message."""
         return f"{self.sources[int(self.second[i])].name}, row {self.numbers[i]}"
 
+    def tables(self, rows: np.ndarray) -> list[str]:
+        """The name of each row's table. Two sheets or two folders may share a file's name."""
+        first, last = self.sources[0].name, self.sources[-1].name
+        return np.where(self.second[rows], last + " (working)" * (last == first), first).tolist()
+
     def heading(self, column: Column) -> str:
         """Where a column is, for a message."""
         return f"{self.name}, column {quoted(column.name)}"

@@ -64,7 +64,11 @@ def _means(entries: pd.DataFrame) -> pd.DataFrame:
 def _counted(
     entries: pd.DataFrame, results: Results, by: list[str], per: int, statistic: str
 ) -> pd.DataFrame:
-    """Trials of each kind, `per` so many. The tolerance is that of two counts out of 1000."""
+    """Trials of each kind, `per` so many.
+
+    The tolerance is four standard errors of a difference of two Poisson counts out of 1000, plus a
+    fixed allowance.
+    """
     trials = results.trials
     kinds = trials.assign(margin=(trials.bound - trials.errors).clip(lower=-1))
     hits = kinds.groupby(["condition", *by]).size().reset_index(name="hits")

@@ -28,7 +28,7 @@ SUMMARY_WORD = (
 _SUMMARY = re.compile(SUMMARY_WORD + r"( ?\(.*\))?(?P<colon> ?:)?(?P<more>.*)")
 _REMARK = re.compile(r"[#*] |(source|notes?)\s*:|\(?\d+ rows")
 
-Verdict = Literal["data", "doubt", "footer"]
+Judgement = Literal["data", "doubt", "footer"]
 
 
 def without_footer(sheet: Sheet, footer: int | None, second: bool = False) -> Sheet:
@@ -78,7 +78,7 @@ class _Foot:
     def first_cell(self, i: int) -> str:
         return next((cell for _, cell in self.row(i)), "")
 
-    def judge(self, i: int) -> Verdict:
+    def judge(self, i: int) -> Judgement:
         if not (row := self.row(i)):
             return "data"
         self.above = self.kept & (np.arange(len(self.kept)) < i)
@@ -90,7 +90,7 @@ class _Foot:
         self.kept[i] = verdict != "footer"
         return verdict
 
-    def _remark(self, j: int, text: str) -> Verdict:
+    def _remark(self, j: int, text: str) -> Judgement:
         """A row with one cell of text may be a footnote, or a working row with one input."""
         if text == "```":
             return "footer"
@@ -112,7 +112,7 @@ class _Foot:
             return "footer" if self.in_footer and words > 1 else "doubt"
         return "data"
 
-    def _summary(self, i: int, row: list[tuple[int, str]]) -> Verdict:
+    def _summary(self, i: int, row: list[tuple[int, str]]) -> Judgement:
         """A row of numbers, perhaps after a word, is a summary if the rows above give them."""
         left, text = row[0][0], "" if quantity(row[0][1]) else fold(row[0][1])
         word = _SUMMARY.fullmatch(text)

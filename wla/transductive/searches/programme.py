@@ -35,7 +35,11 @@ QUICK = 20  # With no more working rows than this, a progress bar would cost mor
 
 
 class ProgrammeSearch:
-    """A row's scope is the row and its `judges` nearest rows. A step tallies a group of scopes."""
+    """A row's scope is the row and its `judges` nearest rows. A step tallies a group of scopes.
+
+    With independent ties one draw stands for many guesses, so the assignment is the highest-ranked
+    guess with the same errors and working score as one that survived.
+    """
 
     def __init__(self, problem: Problem, judges: int) -> None:
         self.predictions, self.splits = problem.predictions, comb(problem.n, problem.w)
