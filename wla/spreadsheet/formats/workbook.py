@@ -103,7 +103,7 @@ def _likeliest(name: str, book: Any, sheets: list[Any], wanted: Set[str], choice
     best = [sheet.name for sheet, score in zip(sheets, fits, strict=True) if score == max(fits)]
     if len(best) > 1 and max(fits)[1]:
         raise InputError(
-            f"{name} has tables in the sheets {listed(best)}; choose one with {choice}"
+            f"{name} has tables in the sheets {listed(best)}; keep one, or choose it with {choice}"
         )
     return book.get_sheet_by_name(best[0])
 
