@@ -184,3 +184,21 @@ def test_a_confidence_is_checked_even_if_it_numbers_the_rows():
     table = scored().assign(score=range(600))
     table.loc[:449, "y"] = None
     assert "differ" in refusal(table, audit="model", confidence="score", review=50)
+
+
+def test_columns_that_share_a_name_do_not_hide_each_other(tmp_path):
+    table = scored().assign(other=np.random.default_rng(1).random(600))
+    table.loc[table.score < 0.8, "y"] = None
+    table.rename(columns={"other": "score"}).to_csv(tmp_path / "t.csv", index=False)
+    assert "'score'" in refusal(tmp_path / "t.csv", audit="model")
+
+
+def test_skipping_the_doubtful_middle_of_a_probability_is_seen():
+    rng = np.random.default_rng(0)
+    chance = rng.beta(1, 2, 2000)
+    table = pd.DataFrame({"p": chance, "model": np.where(chance > 0.5, "ill", "well")})
+    picked = rng.random(2000) < 0.15
+    for skipped in False, True:
+        labelled = picked & ~(skipped & (abs(chance - 0.5) < 0.04))
+        found = refusal(table.assign(y=table.model.where(labelled)), audit="model")
+        assert (found is not None) == skipped

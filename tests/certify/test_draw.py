@@ -359,3 +359,11 @@ def test_a_sheets_own_words_for_yes_and_no_are_matched_with_a_warning():
     found = certify(TABLE, "y", drawn=SHEET.assign(y=SHEET.y == "yes"), **QUICK)
     assert found.to_dict()["classes"] == ["no", "yes"]
     assert "Read 'False' as 'no', 'True' as 'yes'." in " ".join(found.warnings)
+
+
+def test_a_draw_tells_what_it_skipped_and_merged(wla, saved, tmp_path):
+    rows = [["g", "x"], *([g, i / 2] for i, g in enumerate(["aB1", "Ab1", "c", "d", "e"] * 2))]
+    path = saved([["A title"], *rows])
+    flags = "--label", "x2", "--group", "g", "--n", 2, "--out", tmp_path / "todo.csv"
+    status, _, err = wla("draw", path, *flags)
+    assert status == 0 and "'A title'" in err and "'Ab1', 'aB1'" in err

@@ -234,3 +234,15 @@ def test_rows_are_named_with_their_table_if_both_have_unlabelled_ones(tmp_path):
     listed = pd.read_csv(tmp_path / "rows.csv").query("review == 'yes'")
     assert [listed.row.tolist(), listed.table.tolist()] == [found.review, fields["review_tables"]]
     assert f"{found.review[-1]} of b.csv" in found.to_html()
+
+
+def test_a_group_is_the_same_with_or_without_leading_zeros():
+    names = [f"{patient:0{row % 3 + 1}}" for row, patient in enumerate(TABLE.patient)]
+    found = certify(TABLE.assign(patient=names), "y", group="patient", **QUICK)
+    assert found.to_dict()["groups"] == {"labelled": 60, "working": 30}
+
+
+def test_a_users_column_takes_no_name_from_ours(tmp_path):
+    table = SINGLE.assign(prediction=[f"case {i}" for i in range(len(SINGLE))])
+    certify(table, "y", out=tmp_path / "rows.csv", **QUICK)
+    assert list(pd.read_csv(tmp_path / "rows.csv")) == ["row", "prediction in table", "prediction"]

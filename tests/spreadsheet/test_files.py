@@ -16,7 +16,7 @@ import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.spreadsheet.reading import coordinates, treatments, warnings
+from tests.spreadsheet.reading import coordinates, encoder, treatments, warnings
 from tests.tables import HEADER, book, clean, text, with_column
 from wla.errors import InputError
 from wla.spreadsheet import read_rows
@@ -190,6 +190,36 @@ def test_stray_quotes_join_no_rows_among_cells_that_are_rightly_quoted(stray, sa
         read_rows(saved("\n".join(["t,y", stray, *rightly])), "y")
     letter = '"Born on May 3, 1990\nin Ayr",a'
     assert len(read_rows(saved("\n".join(["t,y", letter, *rightly])), "y").labels) == 7
+
+
+def test_lines_of_a_text_are_taken_for_rows_only_if_their_other_cells_fit(saved):
+    lines = ["id,t,y", *(f'T{i},"Yes, {i}",{["a", "b", ""][i % 3]}' for i in range(20))]
+    letter = 'T20,"Hello, it came late\nThanks, Ann",a'
+    rows = read_rows(saved("\n".join([*lines, letter])), "y")
+    assert (len(rows.labels), warnings(rows)) == (21, [])
+    with pytest.raises(InputError, match="row 22: a quotation mark"):
+        read_rows(saved("\n".join([*lines, 'T20,"Five,\nT21,nails 5",'])), "y")
+
+
+def test_a_text_that_could_be_unlabelled_rows_gets_a_warning(saved):
+    lines = [
+        "t,y",
+        *(f'"Yes, {i}",{"ab"[i % 2]}' for i in range(150)),
+        "new,",
+        '"Hi Ann,\nthanks",',
+    ]
+    (warning,) = warnings(read_rows(saved("\n".join(lines)), "y"))
+    assert "may have joined several: row 153." in warning
+
+
+def test_no_working_column_stands_in_for_two(saved):
+    known = [["T", "t", "y"], *([i / 2, i / 3, "ab"[i % 2]] for i in range(8))]
+    with pytest.raises(InputError, match="has no column 'T'"):
+        read_rows(saved(known), "y", working=saved([["t", "u"], [1.5, 2]]))
+    with pytest.raises(InputError, match="two columns called 't'"):
+        read_rows(saved([["t", "t", "y"], *known[1:]]), "y", working=saved([["t", "u"], [1.5, 2]]))
+    with pytest.raises(InputError, match="has no column 'T'"):
+        encoder(read_rows(saved(known), "y")).transform_table(pd.DataFrame({"t": [1.5]}))
 
 
 def test_two_stray_quotes_join_no_rows_however_near(saved):

@@ -225,8 +225,8 @@ def test_a_subtotal_of_the_second_table_is_found(saved):
 
 
 def test_an_audit_loses_no_blank_row_in_silence(saved):
-    lines = ["model,y", "a,a", "b,b", "a,", ",", ",", "b,"]
+    lines = ["model,y", "a,a", "b,b", "a,", ",", "b,", ","]
     (warning,) = warnings(read_rows(saved("\n".join(lines)), "y", audit="model"))
-    assert "a row with no prediction: row 5, row 6." in warning
+    assert "a row with no prediction: row 5, row 7." in warning
     named = [f"r{i},{line}" for i, line in enumerate(lines)]
     assert read_rows(saved("\n".join(named)), "y", audit="model").working.sum() == 4

@@ -20,8 +20,8 @@ File = str | os.PathLike[str]
 class Certificate:
     """Predictions for a table's unlabelled rows, and a bound on their errors.
 
-    `str` gives a summary, and a notebook shows the same as a page. The attributes are the fields
-    of `to_dict`, and None where nothing was asked. `true_error` is the bound itself.
+    `str` gives a summary, and a notebook shows the same as a page. The attributes are the main
+    fields of `to_dict`, and None where nothing was asked. `true_error` is the bound itself.
     """
 
     def __init__(self, document: Document, inputs: Sequence[Path]) -> None:

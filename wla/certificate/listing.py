@@ -64,7 +64,7 @@ def _frame(found: Findings, rows: np.ndarray, more: dict[str, np.ndarray]) -> pd
     columns = [
         ("row", sheet.numbers[rows]),
         *([("table", sheet.tables(rows))] if len(np.unique(sheet.second[rows])) > 1 else []),
-        *((c.name, c.cells) for c in beside),
+        *((c.name + " in table" * (c.name in ("row", "table", *more)), c.cells) for c in beside),
         *more.items(),
     ]
     return pd.concat([pd.Series(cells, name=name) for name, cells in columns], axis=1)

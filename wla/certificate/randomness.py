@@ -23,6 +23,7 @@ from wla.transductive.classifier import WORKING_MEGABYTES
 from wla.transductive.design import Design
 
 SPLITS, REFUSED_RANKS = 1000, 3  # For each of the three kinds: at most 9 honest tables in 1,000.
+STRETCHES = 0.001  # And at most this share more, for a stretch of values with no label.
 MOST_UNITS = 4000  # Of each role. A random part of a random split is a random split.
 BEYOND_DOUBT = 40  # Random splits of even a wide table stay below this surprise.
 COLUMNS_AT_ONCE, MOST_CATEGORIES = 64, 50
@@ -80,6 +81,15 @@ class Splits:
         runs = [np.where(end.any(axis=1), end.argmax(axis=1), depth) for end in ends]
         return each * np.maximum(*runs)
 
+    def chance_of_stretch(self, trait: np.ndarray) -> float:
+        """At most how often a split has the actual one's longest run of unlabelled units.
+
+        Where a score is the probability of one class, the doubtful rows lie in its middle.
+        """
+        places = np.flatnonzero(self.labelled[0, np.argsort(trait, kind="stable")])
+        longest = np.diff(places, prepend=-1, append=len(trait)).max() - 1
+        return (len(places) + 1) * (1 - len(places) / len(trait)) ** longest
+
     def together(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
         """How many of these pairs of units share a role in each split, as a z-score."""
         shared = np.sum(self.labelled[:, ones] == self.labelled[:, others], axis=1)
@@ -92,9 +102,9 @@ def check_random(layout: Layout) -> None:
     rng = layout.chance.generator()
     splits = Splits.of(layout.design, rng)
     nearby = splits if (region := _region(layout, rng)) is None else Splits.of(region, rng)
-    unlike = _extreme(dict(_differences(layout, splits)))
-    repeating = _extreme({c.name: _repeats(c, splits) for c in identifiers(layout)})
-    neighbours = _extreme({"": _neighbours(layout, nearby)})
+    unlike = _extreme([*_differences(layout, splits)])
+    repeating = _extreme([(c.name, _repeats(c, splits)) for c in identifiers(layout)])
+    neighbours = _extreme([("", _neighbours(layout, nearby))])
     dated = {
         c.name for c, kind in zip(layout.inputs, layout.kinds, strict=True) if kind is Kind.DATES
     }
@@ -121,16 +131,14 @@ def _region(layout: Layout, rng: np.random.Generator) -> Design | None:
     return replace(design, tested=tested, work=work) if len(tested) and len(work) else None
 
 
-def _extreme(statistics: dict[str, np.ndarray]) -> list[str]:
+def _extreme(statistics: list[tuple[str, np.ndarray]]) -> list[str]:
     """The names whose statistic is beyond nearly all random splits' largest. The worst is first."""
     if not statistics:
         return []
-    table = np.array([*statistics.values()])
+    table = np.array([values for _, values in statistics])
     limit = np.sort(table[:, 1:].max(axis=0))[-REFUSED_RANKS]
-    beyond = [
-        name for name, each in statistics.items() if each[0] > limit + 1e-3 * (1 + abs(limit))
-    ]
-    return sorted(beyond, key=lambda name: -statistics[name][0])
+    beyond = np.sum(table[:, 0] > limit + 1e-3 * (1 + abs(limit)))
+    return [statistics[i][0] for i in np.argsort(-table[:, 0], kind="stable")[:beyond]]
 
 
 def _differences(layout: Layout, splits: Splits) -> Iterator[tuple[str, np.ndarray]]:
@@ -153,6 +161,8 @@ def _differences(layout: Layout, splits: Splits) -> Iterator[tuple[str, np.ndarr
         for (column, kind), first, surprise in zip(some, starts, worst, strict=True):
             if kind in (Kind.NUMBERS, Kind.DATES):  # Their ranks follow their gaps.
                 surprise = np.maximum(surprise, splits.avoided(averages[:, first + 1]))
+                if splits.chance_of_stretch(averages[:, first + 1]) < STRETCHES / len(columns):
+                    surprise[0] = np.inf
             yield column.name, surprise
 
 

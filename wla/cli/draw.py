@@ -1,6 +1,7 @@
 """`wla draw`: pick the rows for a person to label."""
 
 from wla.certificate.options import command
+from wla.cli.console import say
 from wla.cli.flags import TableParser
 from wla.drawing.blank import draw
 from wla.errors import options_as
@@ -23,6 +24,8 @@ def main(argv: list[str]) -> int:
     options = _parser().read(argv)
     file = options.pop("file")
     sheet = draw(file, **options)
+    for note in sheet.attrs["notes"]:
+        say(note)
     shared = {k: v for k, v in options.items() if k not in ("n", "ignore", "seed", "out")}
     again = command(file, shared | {"drawn": options["out"]})
     print(

@@ -16,6 +16,7 @@ from wla.numerals import read_target
 from wla.phrases import counted, quoted
 from wla.render.frames import as_csv, as_workbook
 from wla.spreadsheet import Column, Reading, Sheet, read_sheet, several
+from wla.spreadsheet.groups import group_numbers, merged
 from wla.spreadsheet.rows import unlabelled
 
 
@@ -35,6 +36,7 @@ def draw(
     """Draw some of a table's unlabelled rows, and return a sheet of them with a blank label column.
 
     Give the filled sheet to `certify` as `drawn=`. Draw once: the best of several is no bound.
+    The sheet's `attrs["notes"]` tell of whatever was skipped or merged in reading the table.
 
     Args:
         data: A data frame, or the path of a file. It is never changed.
@@ -77,6 +79,8 @@ def draw(
         pd.Series([str(ticket)] * len(positions), name=TICKET),
     ]
     sheet = pd.concat(columns, axis=1)
+    notes = [] if grouping is None else merged(grouping, group_numbers(grouping, table))
+    sheet.attrs["notes"] = [str(note) for note in table.notes + notes]
     if out is not None:
         _write(sheet, Path(out))
     return sheet

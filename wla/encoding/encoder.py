@@ -121,7 +121,10 @@ class Encoder:
             if places := find(each.name)[copies[each.name] :]:
                 found[j] = columns[places[0]]
             copies[each.name] += 1
-        if absent := [self.treatments[j].name for j in self.order if j not in found]:
+        uses = Counter(found.values())  # Of T and t, only one may get a t.
+        names = [each.name for each in self.treatments]
+        found = {j: c for j, c in found.items() if uses[c] == 1 or c.name == names[j]}
+        if absent := [names[j] for j in self.order if j not in found]:
             raise InputError(
                 f"the table has no column {listed(absent)}, which the model uses; its columns are "
                 f"{listed([column.name for column in columns])}"

@@ -1,5 +1,6 @@
 """Columns whose values sort the rows into groups or slices."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -13,8 +14,8 @@ from wla.spreadsheet.notes import Note
 from wla.spreadsheet.sheet import Sheet
 
 
-def spelled_alike(column: Column, key: Callable[[str], object] = fold) -> pd.Categorical:
-    """The cells, with one spelling for those that differ only in case or spacing."""
+def _spelled_alike(column: Column, key: Callable[[str], object]) -> pd.Categorical:
+    """The cells, with one spelling for those that share a `key`."""
     first: dict[object, str] = {}
     names = [first.setdefault(key(cell), cell) for cell in column.cells.categories]
     return pd.Categorical(np.array(names, object)[column.cells.codes])
@@ -28,7 +29,7 @@ def slices_of(column: Column) -> pd.Categorical:
         letters = "".join(filter(str.isalpha, cell))
         return fold(cell), letters if all_alike or len(fold(cell)) <= 2 else ""
 
-    return spelled_alike(column, key)
+    return _spelled_alike(column, key)
 
 
 def merged(column: Column, values: np.ndarray) -> list[Note]:
@@ -46,4 +47,6 @@ def group_numbers(column: Column, sheet: Sheet) -> np.ndarray:
             f"{sheet.place(int(column.gaps.argmax()))}: {option('group', column.name)} is missing "
             "there; give each row its group"
         )
-    return spelled_alike(column).codes.astype(np.int64)
+    # A spreadsheet turns 007 into 7. Parting a group would void the bound, and merging two cannot.
+    groups = _spelled_alike(column, lambda cell: re.sub(r"^0+(?=\d+$)", "", fold(cell)))
+    return groups.codes.astype(np.int64)

@@ -73,12 +73,10 @@ def _passed_over(sheet: Sheet, others: list[Column]) -> list[Note]:
     """In a file, a row with neither a prediction nor a label may look like a blank line."""
     if any(filled(column.content).all() for column in others):
         return []
-    parts = (sheet.numbers[sheet.second == k] for k, s in enumerate(sheet.sources) if s.is_file)
-    skipped = [np.setdiff1d(np.arange(part[0], part[-1]), part) for part in parts]
     return warn_of_rows(
         "Passed over, though one may be a row with no prediction: {}. To have such rows counted, "
         "add a column that names each row.",
-        {number: "" for numbers in skipped for number in numbers.tolist()},
+        dict.fromkeys(sheet.blank, ""),
     )
 
 

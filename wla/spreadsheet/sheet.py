@@ -33,6 +33,7 @@ class Sheet:
     second: np.ndarray  # Whether each row is from the second table.
     drawn: np.ndarray  # Whether each row's label came through `with_labels`.
     notes: list[Note] = field(default_factory=list)
+    blank: list[int] = field(default_factory=list)  # The numbers of rows such as `,,,`.
     separator: str | None = None  # Of a text file.
     declared: dict[str, list[str]] = field(default_factory=dict)  # An ARFF column's values.
     reading: Reading = AS_USUAL

@@ -81,7 +81,8 @@ def _read(table: Any, names: list[str], reading: Reading, second: bool, blanks: 
             return trim(found) if reading.footer and not second else found
         if _MARKUP.match(text):
             raise unread(source.name, "HTML or XML")
-        grid = replace(read_delimited(source, text, wanted), notes=notes)
+        grid = read_delimited(source, text, wanted)
+        grid = replace(grid, notes=notes + grid.notes)
         del text
     found = find_sheet(grid, wanted, reading.header, trim, blanks)
     if reading.header and not second and not blanks:

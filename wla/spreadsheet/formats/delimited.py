@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator, Set
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import pyarrow as pa
@@ -15,11 +17,12 @@ from wla.spreadsheet.formats.grid import Grid
 from wla.spreadsheet.formats.header import count_names
 from wla.spreadsheet.formats.source import MOST_BYTES, MOST_LINE, SEPARATORS, TOP, check_size
 from wla.spreadsheet.kinds import FEW
-from wla.spreadsheet.numbers import all_numbers
+from wla.spreadsheet.notes import warn_of_rows
 from wla.spreadsheet.sheet import Source
 
 _SAMPLE = 6_000  # Characters.
 _BATCH = 1_000_000
+_SPILT = 10  # No text has the separators of so many cells by chance.
 
 
 def read_delimited(source: Source, text: str, wanted: Set[str]) -> Grid:
@@ -28,15 +31,20 @@ def read_delimited(source: Source, text: str, wanted: Set[str]) -> Grid:
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
         separator = _separator(text, wanted)
+    doubts: dict[int, str] = {}
     try:
-        needs_parsing = '"' in text or separator == " "
-        rows = _parsed(source, text, separator) if needs_parsing else _split(text, separator)
+        if '"' in text or separator == " ":
+            rows = _parsed(source, text, separator, doubts)
+        else:
+            rows = _split(text, separator)
     except csv.Error as error:
         if separator != "\t":
             raise InputError(f"{source.name}, {error}") from None
         rows = _split(text, separator)  # Most programs that write tabs do not quote.
     lengths = pc.list_value_length(rows).to_numpy()
-    return Grid.of(source, content_of(rows.flatten()), lengths, separator, text.startswith('"'))
+    grid = Grid.of(source, content_of(rows.flatten()), lengths, separator, text.startswith('"'))
+    warning = "Read as one row, though stray quotation marks may have joined several: {}."
+    return replace(grid, notes=warn_of_rows(warning, doubts))
 
 
 def _separator(text: str, wanted: Set[str]) -> str:
@@ -74,9 +82,9 @@ def _split(text: str, separator: str) -> pa.Array:
     return pc.split_pattern(lines, separator)
 
 
-def _parsed(source: Source, text: str, separator: str) -> pa.Array:
+def _parsed(source: Source, text: str, separator: str, doubts: dict[int, str]) -> pa.Array:
     """Each record's cells. Unlike pandas and Arrow, `csv` leaves uneven rows as they are."""
-    records, size = _records(text, separator), 1 + _BATCH * text.count("\n") // len(text)
+    records, size = _records(text, separator, doubts), 1 + _BATCH * text.count("\n") // len(text)
     batches, count = [], 0
     limit = csv.field_size_limit(MOST_BYTES)
     try:
@@ -89,49 +97,54 @@ def _parsed(source: Source, text: str, separator: str) -> pa.Array:
     return pa.concat_arrays(batches)
 
 
-def _records(text: str, separator: str) -> Iterator[list[str]]:
+def _records(text: str, separator: str, doubts: dict[int, str]) -> Iterator[list[str]]:
+    """Adds to `doubts` the rows that could as well be several unlabelled ones."""
     # Strict parsing finds a quote left open, which would swallow rows. It also objects to
     # spaces after a closing quote, which are harmless.
     if separator != " " and '" ' in text:
         text = re.sub(rf'(?<!")" +(?=[{re.escape(separator)}\n]|$)', '"', text)
     lines = (line[0] for line in re.finditer(".*\n|.+", text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
-    # It is then refused only if its lines also read like the file's other rows.
-    enough = 12 if separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2 else 2
-    number = line = width = 0
-    plain: list[list[str]] = []
-    suspects = []
+    suspects, number, line, width = [], 0, 0, 0
+    plain: list[list[str]] = []  # The first rows, and the latest one with a blank.
     try:
         for cells in shown(reader, "Reading rows"):
-            if reader.line_num > line + 1 and (rows := _as_rows(cells, separator, width)):
-                suspects.append((number + 1, f"lines {line + 1} to {reader.line_num}", rows))
-            elif len(cells) == width and len(plain) < TOP:
-                plain.append(cells)
+            if reader.line_num > line + 1 and (spilt := _spilt(cells, separator, width)):
+                suspects.append((number + 1, f"lines {line + 1} to {reader.line_num}", spilt))
+            elif len(cells) == width and (len(plain) < TOP or not all(cells)):
+                plain[TOP:] = [cells]
             number, line, width = number + 1, reader.line_num, len(cells) or width
             yield cells or [""]
     except csv.Error as error:
         raise _misquoted(number + 1, error) from None
-    columns = [set(column) - {""} for column in zip(*plain, strict=False)]
-    for number, place, rows in suspects:
-        if len(rows) * (len(rows[0]) - 1) >= enough or all(_fits(row, columns) for row in rows):
+    # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
+    by_chance = separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2
+    columns = dict(enumerate(map(set, zip(*plain, strict=False))))
+    for number, place, spilt in suspects:
+        fits = all(_fits(cell, columns.get(j, set())) for j, cell in spilt)
+        if not by_chance or len(spilt) >= _SPILT or (fits and any(cell for _, cell in spilt)):
             raise _misquoted(number, f"{place} would be one row")
+        if fits:
+            doubts[number] = ""
 
 
 def _misquoted(row: int, cause: object) -> csv.Error:
     return csv.Error(f"row {row}: a quotation mark is out of place or never closed ({cause})")
 
 
-def _as_rows(cells: list[str], separator: str, width: int) -> list[list[str]]:
-    """The lines of one record, if each is a whole row, as when two stray quotes join them."""
+def _spilt(cells: list[str], separator: str, width: int) -> list[tuple[int, str]]:
+    """If each line of a record is a whole row: what its long text holds for the other columns."""
     rows = [line.split(separator) for line in separator.join(cells).split("\n") if line]
-    return rows if len(rows) > 1 and set(map(len, rows)) == {width} else []
+    if set(map(len, rows)) != {width}:
+        return []
+    own = max(range(len(cells)), key=lambda j: "\n" in cells[j])
+    flat = [(j, cell.strip()) for row in rows for j, cell in enumerate(row)]
+    return [(j, cell) for j, cell in flat[own : own + len(flat) - width] if j != own]
 
 
-def _fits(row: list[str], columns: list[set[str]]) -> bool:
-    """Whether half of the cells beside the text are values or measurements of their columns."""
-    alike = sum(
-        cell.strip() in seen or (len(seen) > FEW and all_numbers([cell]) and all_numbers(seen))
-        for cell, seen in zip(row, columns, strict=False)
-    )
-    return alike >= max(1, (len(row) - 1) / 2)
+def _fits(cell: str, column: set[str]) -> bool:
+    """Whether it is among a column's values or, if those are many, differs only in its digits."""
+    if len(column) <= FEW:
+        return cell in column
+    outline = partial(re.sub, r"-?\d+(\.\d+)?", "0")
+    return outline(cell) in map(outline, column)

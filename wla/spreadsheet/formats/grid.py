@@ -1,7 +1,7 @@
 """Find the table among a file's rows: its header and its data, without titles or units."""
 
 from collections.abc import Callable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -87,16 +87,16 @@ def find_sheet(
         "Skipped as titles, units or repeated headers: {}.",
         {i + 1: max(grid.row(i), key=bool) for i in skipped},
     )
-    if blanks:
-        rows = np.flatnonzero(grid.lengths > 1)
-        data = np.union1d(data, np.setdiff1d(rows[rows > head], skipped))
+    blank = np.setdiff1d(np.flatnonzero(grid.lengths > 1), grid.used, assume_unique=True)
+    blank = blank[blank > head]
+    data = np.union1d(data, blank) if blanks else data
     if header and _has_row_names(grid, names, data):
         names = ["", *names]
     width = max(len(names), grid.lengths[data].max())
     padded = names + [""] * (width - len(names))
     contents = [grid.column(j, data) for j in range(width)]
     sheet = Sheet.of(grid.source, padded, contents, data + 1, notes=notes, separator=grid.separator)
-    sheet = trim(sheet)
+    sheet = trim(replace(sheet, blank=(blank + 1).tolist()))
     if grid.separator is not None:
         _check_even(sheet, grid.lengths[sheet.numbers - 1], names, head + 1)
     return sheet

@@ -22,11 +22,16 @@ def joined(own: Sheet, other: Sheet, unheaded: str | None) -> Sheet:
     if unheaded is not None and len(theirs) == len(ours) - 1:
         theirs = [name for name in ours if name != (unheaded or ours[-1])]
     in_ours, in_theirs, columns = finder(ours), finder(theirs), []
-    for upper in own.columns:
-        name = upper.name
-        if len(found := in_theirs(name) if name else []) > 1:
-            raise InputError(f"{other.name} has two columns called {quoted(name)}; rename one")
-        columns.append(upper.above(other.columns[found[0]] if found else _absent(upper, other)))
+    for j, upper in enumerate(own.columns):
+        found = in_theirs(upper.name) if upper.name else []
+        owners = in_ours(theirs[found[0]]) if found else []  # Of T and t, only one may get a t.
+        for sheet, places in (other, found), (own, owners):
+            if len(places) > 1:
+                raise InputError(
+                    f"{sheet.name} has two columns called {quoted(upper.name)}; rename one"
+                )
+        lower = other.columns[found[0]] if owners == [j] else _absent(upper, other)
+        columns.append(upper.above(lower))
     for name, lower in zip(theirs, other.columns, strict=True):
         if name and not in_ours(name):
             columns.append(_absent(lower, own).above(lower))
@@ -39,6 +44,7 @@ def joined(own: Sheet, other: Sheet, unheaded: str | None) -> Sheet:
         second=second,
         drawn=np.zeros_like(second),
         notes=own.notes + other.notes,
+        blank=own.blank + other.blank,
     )
 
 
