@@ -97,6 +97,7 @@ def test_the_contract_holds_with_several_cells():
         assert wla.check_filter("cells") is None
 
 
+@pytest.mark.slow
 def test_the_default_beats_loo_on_many_working_rows():
     bound = partial(wla.worst_likely_bound, *blobs(300, 100)[:3], rng=0)
     assert (bound().filter, bound().exact) == ("cells", False)

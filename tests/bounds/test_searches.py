@@ -137,6 +137,7 @@ def test_working_rows_far_from_all_others_deepen_the_neighbour_lists():
     assert_worst_likely(search, problem, counts, Rule(0.3, "none", 0))
 
 
+@pytest.mark.slow
 def test_statistics_too_large_for_16_bits():
     X_train, y_train, X_work, _ = blobs(20001, 2)
     problem = pose(X_train, y_train, X_work, rng=np.random.default_rng(0))

@@ -14,6 +14,7 @@ DERIVED = ("summary.csv", "trees.csv", "comparison.csv", "tightness.csv")
 pytestmark = pytest.mark.usefixtures("drawn")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FOLDERS)
 def test_a_folder_rebuilds_to_the_same_files(name, tmp_path):
     folder = unpacked(name, tmp_path / "run")
@@ -34,6 +35,7 @@ def test_a_folder_rebuilds_to_the_same_files(name, tmp_path):
     assert all(failure["error"] in report for failure in manifest["failed"])
 
 
+@pytest.mark.slow
 def test_the_first_release_has_its_holdouts_recognised(tmp_path):
     folder = unpacked("8e07ab8/folders/paper", tmp_path / "run")
     assert main(["report", str(folder)]) == 0
