@@ -8,6 +8,7 @@ from scipy.stats import beta, binom
 from tests.certify.classifiers import Fickle
 from tests.tables import HEADER, book, changed, clean, text, with_column
 from wla import certify
+from wla.encoding.later import transform_table
 
 NEAREST = "--classifier", "1nn"
 ROWS = clean()
@@ -340,7 +341,7 @@ def test_held_out_rows_have_no_say_in_the_holdout_models_columns(saved):
     found = certify(path, "outcome", true_error=True, classifier="1nn")
     held = found.to_dict()["true_error"]["held_out_rows"]
     rows = [row for i, row in enumerate(clean(60), 1) if row[-1] and i not in held]
-    X = found.holdout_model.encoder.transform_table(saved(rows))[:, :2]
+    X = transform_table(found.holdout_model.encoder, saved(rows))[:, :2]
     assert X.mean(axis=0) == pytest.approx([0, 0]) and X.std(axis=0) == pytest.approx([1, 1])
 
 

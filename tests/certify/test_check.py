@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks import scenarios
 from wla import certify
-from wla.certificate import randomness
+from wla.certificate import randomness, repeats
 from wla.certificate.check import check
 from wla.certificate.layout import lay_out
 from wla.certificate.options import Options
@@ -202,3 +202,25 @@ def test_skipping_the_doubtful_middle_of_a_probability_is_seen():
         labelled = picked & ~(skipped & (abs(chance - 0.5) < 0.04))
         found = refusal(table.assign(y=table.model.where(labelled)), audit="model")
         assert (found is not None) == skipped
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_copies_of_categorical_rows_are_refused_for_the_true_error(grouped):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.choice([*"abc"], (200, 12)), columns=[*"mnopqrstuvwx"])
+    table["y"] = rng.choice(["ill", "well"], 200)
+    twice, options = pd.concat([table, table]), {"true_error": True}
+    if grouped:
+        options["group"] = "g"
+        assert refusal(twice.assign(g=[*range(200)] * 2), **options) is None
+        twice = twice.assign(g=np.arange(400) // 2)
+    assert "copies of each other" in refusal(twice, **options)
+
+
+@pytest.mark.parametrize("kinds", [2, 30, 300, 3000])
+def test_rows_that_are_equal_by_chance_are_no_copies(kinds):
+    rng = np.random.default_rng(0)
+    for chances in None, rng.dirichlet(np.ones(kinds)):
+        for size in [60, 600, 6000] * 30:
+            copies = np.bincount(rng.choice(kinds, size, p=chances))
+            assert not repeats._are_too_even(np.append(np.bincount(copies[copies > 0]), 0))

@@ -276,3 +276,16 @@ def test_impossible_plans_are_refused(flags, labelled, message, run):
     ran = run(flags, labelled)
     assert ran.status == 2 and message in ran.errors.splitlines()[-1]
     assert ran.errors.count("wla:") == 1
+
+
+def test_an_audits_plan_counts_blank_predictions_as_certify_does():
+    model = ["a"] * 194 + [None] * 6
+    table = pd.DataFrame(
+        {"name": range(200), "model": model, "y": ["a"] * 119 + ["b"] + [None] * 80}
+    )
+    options = {"audit": "model", "assume_random": True}
+    errors = wla.certify(table, "y", **options).errors
+    assert errors > 6
+    assert (
+        f"bound of {errors} of 80" in wla.plan(table, "y", target="5%", **options).attrs["advice"]
+    )

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 
 from tests.spreadsheet.reading import coordinates, encoder, treatments, warnings
 from tests.tables import HEADER, book, clean, text, with_column
+from wla.encoding.later import transform_table
 from wla.errors import InputError
 from wla.spreadsheet import read_rows
 from wla.spreadsheet.formats import source
@@ -219,7 +220,7 @@ def test_no_working_column_stands_in_for_two(saved):
     with pytest.raises(InputError, match="two columns called 't'"):
         read_rows(saved([["t", "t", "y"], *known[1:]]), "y", working=saved([["t", "u"], [1.5, 2]]))
     with pytest.raises(InputError, match="has no column 'T'"):
-        encoder(read_rows(saved(known), "y")).transform_table(pd.DataFrame({"t": [1.5]}))
+        transform_table(encoder(read_rows(saved(known), "y")), pd.DataFrame({"t": [1.5]}))
 
 
 def test_two_stray_quotes_join_no_rows_however_near(saved):

@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from tests.spreadsheet.reading import coordinates, encoder, treatments, warnings
 from tests.tables import clean, text, with_column
 from wla.encoding import Encoder
+from wla.encoding.later import transform_table
 from wla.errors import InputError
 from wla.spreadsheet import Kind, Reading, Sheet, Source, kind_of, read_rows
 from wla.spreadsheet.content import content_of
@@ -244,15 +245,15 @@ def test_a_new_table_is_treated_as_the_fitted_one_was(saved):
     fitted = pickle.loads(pickle.dumps(encoder(rows)))
     new = [["Soil", "Mass"], ["SAND", "1,500"], ["peat", "0"], ["", ""], ["Total", "9 g"]]
     for table in saved(new), pd.DataFrame(new[1:], columns=new[0]):
-        X = fitted.transform_table(table)
+        X = transform_table(fitted, table)
         np.testing.assert_allclose(X, [[-1, 0, 1], [0, 0, 0], [0, 0, 0], [0, 0, 0]], atol=1e-12)
     with pytest.raises(InputError, match="no column 'mass', which the model uses"):
-        fitted.transform_table(pd.DataFrame({"soil": ["clay"]}))
+        transform_table(fitted, pd.DataFrame({"soil": ["clay"]}))
 
 
 def test_thousands_in_every_cell_keep_their_size_for_a_new_table(saved):
     fitted = encoder(read_rows(saved([["pay", "y"], ["40,000", "a"], ["60,000", "b"]]), "y"))
-    X = fitted.transform_table(pd.DataFrame({"pay": [40_000, 50_000]}))
+    X = transform_table(fitted, pd.DataFrame({"pay": [40_000, 50_000]}))
     np.testing.assert_allclose(X[:, 0], [-1, 0], atol=1e-12)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from wla.certificate.layout import Layout
 from wla.classifiers.nearest import NearestNeighbourClassifier
 from wla.encoding import Encoder
+from wla.encoding.later import transform_table
 from wla.errors import InputError
 from wla.transductive.estimator import refuses_sparse
 from wla.transductive.problem import Problem, pose
@@ -22,7 +23,7 @@ class Model:
 
     def predict(self, table: Any) -> np.ndarray:
         """A class for each row of a data frame or a file. Columns are matched by name."""
-        X = self.encoder.transform_table(table)
+        X = transform_table(self.encoder, table)
         try:
             return np.asarray(self.estimator.predict(X))
         except (TypeError, ValueError) as error:

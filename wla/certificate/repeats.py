@@ -55,7 +55,8 @@ def check_independent(layout: Layout) -> None:
                 f"{option('group', column.name)}, or keep one row for each item. If it is only a "
                 f"category, give {option('keep', column.name)}"
             )
-    if groups is None and _mostly_copies(layout, labelled):
+    contents = pd.DataFrame({"content": layout.chance.contents[labelled], "unit": units})
+    if _are_copies(layout, labelled[~contents.duplicated()]):  # Within a group they do no harm.
         raise InputError(
             "many labelled rows are copies of each other, so held-out rows would not be new ones. "
             f"Keep one row for each item, or name the items with {option('group')}. If they are "
@@ -63,14 +64,28 @@ def check_independent(layout: Layout) -> None:
         )
 
 
-def _mostly_copies(layout: Layout, rows: np.ndarray) -> bool:
+def _are_copies(layout: Layout, rows: np.ndarray) -> bool:
     """Rows of categories are often equal by chance. Rows with two fine measurements are not."""
-    different = len(np.unique(layout.chance.contents[rows]))
+    copies = np.unique(layout.chance.contents[rows], return_counts=True)[1]
+    if _are_too_even(np.bincount(copies, minlength=copies.max() + 2)):
+        return True
+    different = len(copies)
     if not MANY < different <= 0.9 * len(rows):
         return False
     pairs = zip(layout.inputs, layout.kinds, strict=True)
     values = [len(np.unique(c.numbers[rows])) for c, kind in pairs if kind is Kind.NUMBERS]
     return sum(count > different / 2 for count in values) >= 2 and max(values) ** 2 > 25 * len(rows)
+
+
+def _are_too_even(n: np.ndarray) -> bool:
+    """Whether it is beyond chance that n[k] different rows occur k times each, as if all are twins.
+
+    For independent draws from any source, the means obey n[k]^2 <= (1 + 1/k) n[k-1] n[k+1], by
+    Cauchy and Schwarz. The root of each count is given three standard deviations of room.
+    """
+    low, high = np.maximum(np.sqrt(n) - 1.5, 0) ** 2, (np.sqrt(n) + 1.5) ** 2
+    k = np.arange(2, len(n) - 1)
+    return bool((low[k] ** 2 > (1 + 1 / k) * high[k - 1] * high[k + 1]).any())
 
 
 def check_not_copied(layout: Layout) -> None:

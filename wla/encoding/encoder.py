@@ -15,9 +15,8 @@ from wla.encoding.words import Words
 from wla.errors import InputError, option
 from wla.phrases import listed, quoted
 from wla.progress import shown
-from wla.spreadsheet import Column, Kind, Note, Reading, kind_of, read_sheet
+from wla.spreadsheet import Column, Kind, Note, Reading, kind_of
 from wla.spreadsheet.cells import finder, fold_name
-from wla.spreadsheet.sheet import check_flat
 
 MOST_COORDINATES = 250_000_000
 _LEFT_OUT = {
@@ -34,7 +33,6 @@ _LEFT_OUT = {
 class Encoder:
     treatments: list[Treatment]  # One for each column, in the order given.
     order: list[int]  # Of those in use, among the coordinates.
-    marks: list[str | None]  # Each column's decimal mark.
     reading: Reading
 
     @classmethod
@@ -58,7 +56,7 @@ class Encoder:
 
         order = sorted((j for j, each in enumerate(treatments) if each.used), key=key)
         reading = columns[0].reading if columns else Reading()
-        return cls(treatments, order, [column.mark for column in columns], reading)
+        return cls(treatments, order, reading)
 
     @property
     def used(self) -> bool:
@@ -89,7 +87,7 @@ class Encoder:
         They are an array, or a CSR matrix if words are among them. With no column in use, every
         row is the same point.
         """
-        pairs, size = self._paired(columns), len(columns[0])
+        pairs, size = self.paired(columns), len(columns[0])
         words = [each.apply(column) for each, column in pairs if each.kind is Kind.WORDS]
         pairs = [(each, column) for each, column in pairs if each.kind is not Kind.WORDS]
         width = sum(each.width for each, _ in pairs)
@@ -104,17 +102,12 @@ class Encoder:
             start += each.width
         return sparse.hstack([sparse.csr_matrix(X), *words], format="csr") if words else X
 
-    def transform_table(self, source: Any) -> Any:
-        """The coordinates of every row of a new data frame or file."""
-        names = [self.treatments[j].name for j in self.order]
-        reading = replace(self.reading, footer=0, sheet=None, working_sheet=None)
-        return self.transform(read_sheet(source, names, reading, every_row=True).columns)
-
     def category_codes(self, columns: Sequence[Column]) -> list[np.ndarray | None]:
         """For each column in use, each row's category, if the column can be read that way."""
-        return [each.codes(column) for each, column in self._paired(columns)]
+        return [each.codes(column) for each, column in self.paired(columns)]
 
-    def _paired(self, columns: Sequence[Column]) -> list[tuple[Treatment, Column]]:
+    def paired(self, columns: Sequence[Column]) -> list[tuple[Treatment, Column]]:
+        """Each treatment that is in use, with its column among these."""
         find, found = finder([column.name for column in columns]), {}
         copies: Counter[str] = Counter()
         for j, each in enumerate(self.treatments):  # Columns that share a name go by their order.
@@ -129,15 +122,7 @@ class Encoder:
                 f"the table has no column {listed(absent)}, which the model uses; its columns are "
                 f"{listed([column.name for column in columns])}"
             )
-        return [(self.treatments[j], self._as_fitted(found[j], self.marks[j])) for j in self.order]
-
-    def _as_fitted(self, column: Column, mark: str | None) -> Column:
-        check_flat(column)
-        if column.doubt and mark is None:
-            raise InputError(column.doubt)
-        if column.reading.missing == self.reading.missing and mark in (None, column.mark):
-            return column
-        return replace(column, reading=self.reading, mark=mark or column.mark)
+        return [(self.treatments[j], found[j]) for j in self.order]
 
 
 def _treatment(column: Column, keep: bool) -> Treatment:

@@ -54,6 +54,9 @@ class Indicators(Treatment):
     def apply(self, column: Column) -> np.ndarray:
         return self.codes(column)[:, None] == np.arange(self.width)
 
+    def strange(self, column: Column) -> np.ndarray:
+        return (self.codes(column) == len(self.categories)) & ~column.gaps
+
     def codes(self, column: Column) -> np.ndarray:
         known = pd.Index(self.categories, dtype=object)
         places = known.get_indexer(_categories(column, self.merged))

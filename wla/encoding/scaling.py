@@ -16,6 +16,8 @@ _CODES = {-9, -99, -999, -9999, -99999, -99.9, -999.9, -999.25, 99, 999, 9999, 9
 @dataclass(frozen=True, kw_only=True)
 class Scaling(Treatment):
     unit: str
+    mark: str | None  # The decimal one.
+    ends: tuple[float, float]  # The least and the greatest value.
     missing: list[float]  # Codes such as -999.
     span: tuple[float, float]  # Values beyond it are moved in.
     size: float  # Divided out first, so that squares cannot overflow.
@@ -65,6 +67,8 @@ class Scaling(Treatment):
             gaps=int(gaps.sum()),
             changes=changes,
             unit=unit,
+            mark=column.mark,
+            ends=(distinct[0], distinct[-1]),
             missing=missing,
             span=(low, high),
             size=size,
@@ -80,6 +84,13 @@ class Scaling(Treatment):
         with np.errstate(over="ignore"):  # Rows that were not fitted may lie anywhere.
             shrunk = np.where(gaps, self.median, np.clip(numbers, *self.span) / self.size)
             return np.clip((shrunk - self.mean) / self.spread, -1e6, 1e6)[:, None]
+
+    def strange(self, column: Column) -> np.ndarray:
+        numbers = in_unit(column, self.unit)
+        sizes = np.abs(np.where(np.isin(numbers, self.missing), np.nan, numbers))
+        rescaled = (sizes / 100 > self.size) | (sizes < self.ends[0] / 100)  # As grams for kilos.
+        fractions = self.unit == "%" and self.size > 1 and not (sizes > 1).any()
+        return (np.isnan(numbers) | rescaled | (fractions & (column.units == ""))) & ~column.gaps
 
     def codes(self, column: Column) -> np.ndarray | None:
         if self.grades is None:

@@ -30,6 +30,10 @@ class Treatment:
         """The coordinates of each row."""
         return np.empty((len(column), 0))
 
+    def strange(self, column: Column) -> np.ndarray:
+        """The cells that are no gap, and are unlike all that it was fitted to."""
+        return np.zeros(len(column), bool)
+
     def codes(self, column: Column) -> np.ndarray | None:
         """Each row's category, if the column can be read that way. Unseen ones share a code."""
         return None

@@ -4,6 +4,7 @@ A future has no rows and fits no classifier, so it can have any t and w.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -40,13 +41,20 @@ def forecast(learning: Learning, query: Query, t: int, margin: float = 1.0) -> P
 
 def forecast_audit(model: Audited, query: Query, t: int) -> Prospect:
     """An audit of t new rows alone. A guess is taken at its word, and a measured rate is not."""
-    rate, checked = model
+    (rate, checked, blank), tested = model, max(1, round(t * (1 - model.blank)))
     shape = rate * checked + 0.5, (1 - rate) * checked + 0.5
-    law = betabinom(t, *shape) if checked else binom(t, rate)
+    law = betabinom(tested, *shape) if checked else binom(tested, rate)
     # Evenly spread over what the t rows may hold, so that chance does not roughen the curve.
-    found = law.pmf(np.arange(t + 1)).cumsum().searchsorted((np.arange(FUTURES) + 0.5) / FUTURES)
-    errors = np.array([query.w * law.mean() / t])
-    return Prospect(t, query.w, tested_once(found, t, query), errors)
+    chances = law.pmf(np.arange(tested + 1)).cumsum()
+    found = chances.searchsorted((np.arange(FUTURES) + 0.5) / FUTURES)
+    errors = np.array([query.w * (blank + (1 - blank) * law.mean() / tested)])
+    return Prospect(t, query.w, audited_once(found, tested, blank, query), errors)
+
+
+def audited_once(errors: np.ndarray, tested: int, blank: float, query: Query) -> np.ndarray:
+    """As `tested_once`, if a share of the rows to be bounded have a `blank` prediction."""
+    certain = round(blank * query.w)
+    return certain + tested_once(errors, tested, replace(query, w=query.w - certain))
 
 
 def tested_once(errors: np.ndarray, tested: int, query: Query) -> np.ndarray:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wla.certificate.check import check
@@ -95,15 +96,17 @@ def _pilot(layout: Layout) -> Pilot:
 
 
 def _model(layout: Layout, guess: float | str | None) -> Audited:
+    answered, work = layout.audited < len(layout.rows.classes), layout.roles.work
+    blank = float(np.mean(~answered[work])) if len(work) else float(np.mean(~answered))
     if guess is not None:
-        return Audited(float(read_target(guess, "guess")))
-    if not len(checked := layout.roles.tested):
+        return Audited(float(read_target(guess, "guess")), blank=blank)
+    if not len(checked := layout.roles.tested[answered[layout.roles.tested]]):
         raise InputError(
             f"no row has a label in {quoted(layout.rows.label)}; to plan without any, say how "
             f"often you think that the model is wrong, as in {option('guess', '3%')}"
         )
     wrong = layout.audited[checked] != layout.rows.codes[checked]
-    return Audited(float(wrong.mean()), len(checked))
+    return Audited(float(wrong.mean()), len(checked), blank)
 
 
 def _size(name: str, size: int, least: int, most: int) -> int:

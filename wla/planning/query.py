@@ -53,7 +53,8 @@ class Audited(NamedTuple):
     """What is known of a fixed model: its error rate on some checked rows, or else a guess."""
 
     rate: float
-    checked: int = 0
+    checked: int = 0  # With an answer.
+    blank: float = 0.0  # The share of the other rows that have none, and so are wrong for certain.
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from wla.errors import option
 from wla.numerals import percent, rounded_up
 from wla.phrases import counted
-from wla.planning.forecast import tested_once
+from wla.planning.forecast import audited_once
 from wla.planning.query import Audited, Prospect
 from wla.planning.sizes import SHOWN_REACH
 from wla.planning.survey import EVEN, HIGH, LOW, SAFE, Survey
@@ -85,7 +85,9 @@ def _answer(survey: Survey) -> list[str]:
 
 
 def _out_of_reach(survey: Survey, farthest: Prospect) -> list[str]:
-    rate = survey.audited.rate if survey.audited else float(farthest.errors.mean()) / farthest.w
+    rate = float(farthest.errors.mean()) / farthest.w
+    if (model := survey.audited) is not None:
+        rate = model.blank + (1 - model.blank) * model.rate
     larger = "larger " if survey.query.review else ""
     if rate < (survey.query.target or 0):
         cause = f"but the bound must also allow for bad luck in a batch of {survey.query.bounded:,}"
@@ -102,8 +104,8 @@ def _out_of_reach(survey: Survey, farthest: Prospect) -> list[str]:
 
 def _beside_today(survey: Survey, model: Audited) -> list[str]:
     """An audit's answer, with the bound that the rows checked so far give."""
-    query, (rate, checked) = replace(survey.query, ties="none"), model
-    bound = tested_once(np.array([round(rate * checked)]), checked, query).item()
+    query, (rate, checked, blank) = replace(survey.query, ties="none"), model
+    bound = audited_once(np.array([round(rate * checked)]), checked, blank, query).item()
     now = f"today's {counted(checked, 'checked row')} give a bound of {_share(bound, query.w)}"
     if query.target is None or bound / query.w > query.target:
         return [*_answer(survey), f"For comparison, {now}."]

@@ -14,7 +14,7 @@ from wla.errors import InputError, option
 from wla.spreadsheet.cells import as_cell, fold_name
 from wla.spreadsheet.formats import frame, workbook
 from wla.spreadsheet.formats.arff import read_arff
-from wla.spreadsheet.formats.decimals import with_reading
+from wla.spreadsheet.formats.decimals import read_apart, with_reading
 from wla.spreadsheet.formats.delimited import read_delimited
 from wla.spreadsheet.formats.footer import without_footer
 from wla.spreadsheet.formats.grid import find_sheet
@@ -51,6 +51,7 @@ def read_sheet(
     if working is not None or reading.working_sheet is not None:
         table = source if working is None else working
         other = _read(table, sheet.names, reading, second=True, blanks=False)
+        sheet, other = read_apart(sheet, other)
         sheet = joined(sheet, other, None if reading.header else names[0])
     return with_reading(sheet, reading)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from wla.errors import option
 from wla.phrases import quoted
+from wla.spreadsheet.column import Column
 from wla.spreadsheet.numbers import choose
 from wla.spreadsheet.reading import Reading
 from wla.spreadsheet.sheet import Sheet
@@ -17,7 +18,7 @@ def with_reading(sheet: Sheet, reading: Reading) -> Sheet:
     That is `reading.decimal`, else the one that the column shows, else the one that the other
     columns show, else the one that goes with the separator.
     """
-    marks = [_marks_in_use(column.both) for column in sheet.columns]
+    marks = [marks_in_use(column) for column in sheet.columns]
     in_use, columns = set().union(*marks), []
     elsewhere = in_use.pop() if len(in_use) == 1 else None if sheet.separator == ";" else "point"
     for column, own in zip(sheet.columns, marks, strict=True):
@@ -34,10 +35,29 @@ def with_reading(sheet: Sheet, reading: Reading) -> Sheet:
     return replace(sheet, columns=columns, reading=reading)
 
 
-def _marks_in_use(both: np.ndarray) -> set[str]:
-    point, comma = ~np.isnan(both)
-    alone = {"point": point & ~comma, "comma": comma & ~point}
-    return {mark for mark, cells in alone.items() if cells.any()}
+def marks_in_use(*columns: Column) -> set[str]:
+    """The decimal marks of the cells that can be read with only one."""
+    marks = set()
+    for column in columns:
+        point, comma = ~np.isnan(column.both)
+        alone = {"point": point & ~comma, "comma": comma & ~point}
+        marks |= {mark for mark, cells in alone.items() if cells.any()}
+    return marks
+
+
+def read_apart(*sheets: Sheet) -> list[Sheet]:
+    """If each table shows a decimal mark of its own, it keeps only that reading of its cells."""
+    marks = [marks_in_use(*sheet.columns) for sheet in sheets]
+    if marks not in ([{"point"}, {"comma"}], [{"comma"}, {"point"}]):
+        return list(sheets)
+
+    def settled(column: Column, mark: str) -> Column:
+        return replace(column, both=np.tile(choose(column.both, mark), (2, 1)))
+
+    return [
+        replace(sheet, columns=[settled(column, mark) for column in sheet.columns])
+        for sheet, (mark,) in zip(sheets, marks, strict=True)
+    ]
 
 
 def _settle(

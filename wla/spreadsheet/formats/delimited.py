@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import pyarrow as pa
@@ -18,11 +18,12 @@ from wla.spreadsheet.formats.header import count_names
 from wla.spreadsheet.formats.source import MOST_BYTES, MOST_LINE, SEPARATORS, TOP, check_size
 from wla.spreadsheet.kinds import FEW
 from wla.spreadsheet.notes import warn_of_rows
+from wla.spreadsheet.numbers import all_numbers
 from wla.spreadsheet.sheet import Source
 
 _SAMPLE = 6_000  # Characters.
 _BATCH = 1_000_000
-_SPILT = 10  # No text has the separators of so many cells by chance.
+_SEPARATORS = 12  # No text has so many in the right places by chance.
 
 
 def read_delimited(source: Source, text: str, wanted: Set[str]) -> Grid:
@@ -75,7 +76,7 @@ def _separator(text: str, wanted: Set[str]) -> str:
 
 def _split(text: str, separator: str) -> pa.Array:
     """Each line's cells, where a quotation mark is a character like any other."""
-    lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
+    lines = pc.split_pattern(pa.array([text.removesuffix("\n")], TEXT), "\n").flatten()
     if '"' in text:  # A cell may still be quoted as a whole. Twice, since neighbours share a tab.
         for _ in range(2):
             lines = pc.replace_substring_regex(lines, r'(^|\t)"([^"\t]*)"(\t|$)', r"\1\2\3")
@@ -119,10 +120,11 @@ def _records(text: str, separator: str, doubts: dict[int, str]) -> Iterator[list
         raise _misquoted(number + 1, error) from None
     # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
     by_chance = separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2
-    columns = dict(enumerate(map(set, zip(*plain, strict=False))))
+    fitting = cache(lambda j: _fitting({row[j] for row in plain if j < len(row)}))
     for number, place, spilt in suspects:
-        fits = all(_fits(cell, columns.get(j, set())) for j, cell in spilt)
-        if not by_chance or len(spilt) >= _SPILT or (fits and any(cell for _, cell in spilt)):
+        fits, filled = all(fitting(j)(cell) for j, cell in spilt), [c for _, c in spilt if c]
+        plainly = len(filled) > 1 or (filled and not all_numbers(filled))
+        if not by_chance or len(spilt) + width > _SEPARATORS or (fits and plainly):
             raise _misquoted(number, f"{place} would be one row")
         if fits:
             doubts[number] = ""
@@ -142,9 +144,8 @@ def _spilt(cells: list[str], separator: str, width: int) -> list[tuple[int, str]
     return [(j, cell) for j, cell in flat[own : own + len(flat) - width] if j != own]
 
 
-def _fits(cell: str, column: set[str]) -> bool:
-    """Whether it is among a column's values or, if those are many, differs only in its digits."""
-    if len(column) <= FEW:
-        return cell in column
-    outline = partial(re.sub, r"-?\d+(\.\d+)?", "0")
-    return outline(cell) in map(outline, column)
+def _fitting(column: set[str]) -> Callable[[str], bool]:
+    """Whether a cell is among a column's values or, if those are many, differs only in digits."""
+    outline = str if len(column) <= FEW else partial(re.sub, r"-?\d+(\.\d+)?", "0")
+    outlines = set(map(outline, column))
+    return lambda cell: outline(cell) in outlines

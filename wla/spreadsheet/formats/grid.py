@@ -87,7 +87,9 @@ def find_sheet(
         "Skipped as titles, units or repeated headers: {}.",
         {i + 1: max(grid.row(i), key=bool) for i in skipped},
     )
-    blank = np.setdiff1d(np.flatnonzero(grid.lengths > 1), grid.used, assume_unique=True)
+    blank = np.setdiff1d(
+        np.flatnonzero(grid.lengths >= min(2, len(names))), grid.used, assume_unique=True
+    )
     blank = blank[blank > head]
     data = np.union1d(data, blank) if blanks else data
     if header and _has_row_names(grid, names, data):

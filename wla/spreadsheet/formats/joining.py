@@ -22,6 +22,7 @@ def joined(own: Sheet, other: Sheet, unheaded: str | None) -> Sheet:
     if unheaded is not None and len(theirs) == len(ours) - 1:
         theirs = [name for name in ours if name != (unheaded or ours[-1])]
     in_ours, in_theirs, columns = finder(ours), finder(theirs), []
+    matched = set()
     for j, upper in enumerate(own.columns):
         found = in_theirs(upper.name) if upper.name else []
         owners = in_ours(theirs[found[0]]) if found else []  # Of T and t, only one may get a t.
@@ -32,8 +33,9 @@ def joined(own: Sheet, other: Sheet, unheaded: str | None) -> Sheet:
                 )
         lower = other.columns[found[0]] if owners == [j] else _absent(upper, other)
         columns.append(upper.above(lower))
+        matched.add(lower)
     for name, lower in zip(theirs, other.columns, strict=True):
-        if name and not in_ours(name):
+        if name and lower not in matched:
             columns.append(_absent(lower, own).above(lower))
     second = np.repeat([False, True], [len(own), len(other)])
     return replace(

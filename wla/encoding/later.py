@@ -1,0 +1,64 @@
+"""A later table for a fitted encoder. It may be written in another way than the first one was."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wla.encoding.encoder import Encoder
+from wla.encoding.indicators import MOST_CATEGORIES, Indicators
+from wla.encoding.scaling import Scaling
+from wla.encoding.treatment import Treatment
+from wla.errors import InputError
+from wla.phrases import counted, listed, quoted
+from wla.spreadsheet import Column, read_sheet
+from wla.spreadsheet.formats.decimals import marks_in_use
+from wla.spreadsheet.numbers import choose
+from wla.spreadsheet.sheet import check_flat
+
+FEWEST_REFUSED = 5  # Fewer strange cells may be a few odd rows, even if they are most of a table.
+
+
+def transform_table(encoder: Encoder, source: Any) -> Any:
+    """The coordinates of every row of a data frame or a file."""
+    names = [encoder.treatments[j].name for j in encoder.order]
+    reading = replace(encoder.reading, footer=0, sheet=None, working_sheet=None, decimal=None)
+    sheet = read_sheet(source, names, reading, every_row=True)
+    if not reading.header:  # Without the label's column, the later ones would have moved up.
+        sheet.require(encoder.treatments[-1].name, "the last input of a table without a header")
+    shows_its_mark, columns = bool(marks_in_use(*sheet.columns)), {}
+    for treatment, column in encoder.paired(sheet.columns):
+        check_flat(column)
+        if isinstance(treatment, Scaling):
+            mark = column.mark if shows_its_mark else treatment.mark or column.mark
+            columns[column] = replace(column, mark=mark)
+            _check_mark(treatment, columns[column])
+        _check_known(treatment, columns.get(column, column))
+    return encoder.transform([columns.get(column, column) for column in sheet.columns])
+
+
+def _check_mark(treatment: Scaling, column: Column) -> None:
+    """Refuse cells such as 1.234, if nothing settles them or the other reading fits far better."""
+    doubtful = np.abs(column.both[0] - column.both[1]) > 0
+    both, (least, greatest) = column.both[:, doubtful], treatment.ends
+    inside = (least <= both) & (both <= greatest)
+    chosen = choose(both, column.mark) == both
+    if doubtful.any() and (column.mark is None or inside[~chosen].sum() > 2 * inside[chosen].sum()):
+        raise InputError(
+            f"column {quoted(column.name)}: {listed(column.values(doubtful), 1)} may have a "
+            "decimal mark or a thousands mark; give that column as numbers in a data frame"
+        )
+
+
+def _check_known(treatment: Treatment, column: Column) -> None:
+    if not (count := int(np.sum(strange := treatment.strange(column)))):
+        return
+    problem = (
+        f"the column {quoted(column.name)} has {counted(count, 'cell')} unlike those that the "
+        f"model was trained on, such as {listed(column.values(strange), 3)}"
+    )
+    pooled = isinstance(treatment, Indicators) and len(treatment.categories) > MOST_CATEGORIES
+    if count >= FEWEST_REFUSED and 2 * count > np.sum(~column.gaps) and not pooled:
+        raise InputError(f"{problem}; write them in the same way, or leave them blank")
+    warnings.warn(problem, stacklevel=4)
