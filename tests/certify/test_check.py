@@ -224,3 +224,16 @@ def test_rows_that_are_equal_by_chance_are_no_copies(kinds):
         for size in [60, 600, 6000] * 30:
             copies = np.bincount(rng.choice(kinds, size, p=chances))
             assert not repeats._are_too_even(np.append(np.bincount(copies[copies > 0]), 0))
+
+
+def test_resampled_rows_are_refused_for_the_true_error_and_coarse_ones_are_not():
+    rng = np.random.default_rng(0)
+    fine, coarse = (
+        pd.DataFrame(rng.integers(values, size=(400, 6))).assign(y=rng.choice([*"ab"], 400))
+        for values in (10, 3)
+    )
+    resampled = fine.sample(400, replace=True, random_state=0)
+    assert "copies of each other" in refusal(resampled, true_error=True)
+    assert refusal(coarse, true_error=True) is None
+    grouped = coarse[[0, 1, 2, "y"]].assign(g=np.arange(400) // 100)
+    assert refusal(grouped, true_error=True, group="g") is None

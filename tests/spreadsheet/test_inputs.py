@@ -239,6 +239,7 @@ def test_sentences_become_scikit_learns_words_beside_the_other_columns():
     np.testing.assert_allclose(X[:, 1:].toarray(), expected)
 
 
+@pytest.mark.filterwarnings("ignore:the column .* unlike")
 def test_a_new_table_is_treated_as_the_fitted_one_was(saved):
     known = [["mass", "soil", "y"], ["1,5 kg", "clay", "a"], ["2,5 kg", "sand", "b"]]
     rows = read_rows(saved(text([*known, ["0", "clay", "a"]], ";")), "y", missing=0)

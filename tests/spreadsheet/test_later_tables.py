@@ -64,3 +64,19 @@ def test_columns_without_a_header_must_not_move_up(saved):
     fitted = encoder(read_rows(saved(rows), 1, header=False))
     with pytest.raises(InputError, match="no column '4'"):
         transform_table(fitted, saved([row[1:] for row in rows]))
+
+
+def test_another_columns_mark_settles_nothing_between_tables_that_differ(saved):
+    known = saved([["x", "note", "y"], ["1,250", "2.5", "a"], ["3,400", "", "b"]])
+    options = {"working": saved([["x", "note"], ["2,100", "1,2"]]), "ignore": "note"}
+    with pytest.raises(InputError, match="or write both tables alike"):
+        read_rows(known, "y", **options)
+    rows = read_rows(known, "y", decimal="point", **options)
+    assert rows.columns[0].numbers.tolist() == [1250, 3400, 2100]
+    assert len(transform_table(encoder(rows), options["working"])) == 1
+
+
+def test_new_values_are_expected_where_many_occurred_once():
+    fitted = encoder(read_rows(table(["elm", "elm", "oak", "yew", "fir", "fir"]), "y"))
+    with pytest.warns(UserWarning, match="6 cells unlike"):
+        transform_table(fitted, table([f"ash {i}" for i in range(6)]))

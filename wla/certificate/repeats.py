@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,9 @@ def check_independent(layout: Layout) -> None:
                 f"{option('group', column.name)}, or keep one row for each item. If it is only a "
                 f"category, give {option('keep', column.name)}"
             )
-    contents = pd.DataFrame({"content": layout.chance.contents[labelled], "unit": units})
-    if _are_copies(layout, labelled[~contents.duplicated()]):  # Within a group they do no harm.
+    pairs = pd.DataFrame({"content": layout.chance.contents[labelled], "unit": units})
+    common = pairs.content[pairs.duplicated()]  # In one group, so no surprise in the others.
+    if _are_copies(layout, labelled[~pairs.content.isin(common)]):
         raise InputError(
             "many labelled rows are copies of each other, so held-out rows would not be new ones. "
             f"Keep one row for each item, or name the items with {option('group')}. If they are "
@@ -66,15 +68,31 @@ def check_independent(layout: Layout) -> None:
 
 def _are_copies(layout: Layout, rows: np.ndarray) -> bool:
     """Rows of categories are often equal by chance. Rows with two fine measurements are not."""
-    copies = np.unique(layout.chance.contents[rows], return_counts=True)[1]
-    if _are_too_even(np.bincount(copies, minlength=copies.max() + 2)):
+    contents = layout.chance.contents[rows]
+    _, first, copies = np.unique(contents, return_index=True, return_counts=True)
+    if _are_too_even(np.append(np.bincount(copies), 0)):
         return True
-    different = len(copies)
-    if not MANY < different <= 0.9 * len(rows):
+    different, repeated = len(copies), int(np.sum(copies > 1))
+    pairs = list(zip(layout.inputs, layout.kinds, strict=True))
+    if MANY < different <= 0.9 * len(rows):
+        values = [len(np.unique(c.numbers[rows])) for c, kind in pairs if kind is Kind.NUMBERS]
+        if sum(n > different / 2 for n in values) >= 2 and max(values) ** 2 > 25 * len(rows):
+            return True
+    if repeated < max(MANY / 2, different / 50) or layout.options.is_audit:
         return False
-    pairs = zip(layout.inputs, layout.kinds, strict=True)
-    values = [len(np.unique(c.numbers[rows])) for c, kind in pairs if kind is Kind.NUMBERS]
-    return sum(count > different / 2 for count in values) >= 2 and max(values) ** 2 > 25 * len(rows)
+    telling = [c for c, kind in pairs if kind in (Kind.NUMBERS, Kind.CATEGORIES, Kind.WORDS)]
+    return _lack_near_misses([c.take(rows[first]).cells.codes for c in telling], repeated)
+
+
+def _lack_near_misses(columns: list[np.ndarray], repeated: int) -> bool:
+    """Where chance makes so many rows equal, it also makes some that differ in one column alone."""
+    if sum(codes.max() >= 2 for codes in columns) < 3:  # Indicators, for one, change in pairs.
+        return False
+    mixers = np.random.default_rng(0).integers(2**62, size=len(columns))
+    parts = np.array(columns, np.int64) * mixers[:, None]
+    whole = parts.sum(axis=0)
+    near = accumulate(len(whole) - len(np.unique(whole - part)) for part in parts)
+    return all(2 * count < repeated for count in near)
 
 
 def _are_too_even(n: np.ndarray) -> bool:

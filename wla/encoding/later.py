@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wla.encoding.encoder import Encoder
-from wla.encoding.indicators import MOST_CATEGORIES, Indicators
+from wla.encoding.indicators import Indicators
 from wla.encoding.scaling import Scaling
 from wla.encoding.treatment import Treatment
 from wla.errors import InputError
@@ -31,7 +31,8 @@ def transform_table(encoder: Encoder, source: Any) -> Any:
     for treatment, column in encoder.paired(sheet.columns):
         check_flat(column)
         if isinstance(treatment, Scaling):
-            mark = column.mark if shows_its_mark else treatment.mark or column.mark
+            is_shown = marks_in_use(column) or (shows_its_mark and not encoder.reading.decimal)
+            mark = column.mark if is_shown else treatment.mark or column.mark
             columns[column] = replace(column, mark=mark)
             _check_mark(treatment, columns[column])
         _check_known(treatment, columns.get(column, column))
@@ -40,7 +41,7 @@ def transform_table(encoder: Encoder, source: Any) -> Any:
 
 def _check_mark(treatment: Scaling, column: Column) -> None:
     """Refuse cells such as 1.234, if nothing settles them or the other reading fits far better."""
-    doubtful = np.abs(column.both[0] - column.both[1]) > 0
+    doubtful = column.doubtful
     both, (least, greatest) = column.both[:, doubtful], treatment.ends
     inside = (least <= both) & (both <= greatest)
     chosen = choose(both, column.mark) == both
@@ -58,7 +59,7 @@ def _check_known(treatment: Treatment, column: Column) -> None:
         f"the column {quoted(column.name)} has {counted(count, 'cell')} unlike those that the "
         f"model was trained on, such as {listed(column.values(strange), 3)}"
     )
-    pooled = isinstance(treatment, Indicators) and len(treatment.categories) > MOST_CATEGORIES
-    if count >= FEWEST_REFUSED and 2 * count > np.sum(~column.gaps) and not pooled:
+    expected = isinstance(treatment, Indicators) and treatment.open_ended
+    if count >= FEWEST_REFUSED and 2 * count > np.sum(~column.gaps) and not expected:
         raise InputError(f"{problem}; write them in the same way, or leave them blank")
     warnings.warn(problem, stacklevel=4)

@@ -88,7 +88,8 @@ class Scaling(Treatment):
     def strange(self, column: Column) -> np.ndarray:
         numbers = in_unit(column, self.unit)
         sizes = np.abs(np.where(np.isin(numbers, self.missing), np.nan, numbers))
-        rescaled = (sizes / 100 > self.size) | (sizes < self.ends[0] / 100)  # As grams for kilos.
+        # As with grams in place of kilograms.
+        rescaled = (sizes / 100 > np.abs(self.ends).max()) | (sizes < self.ends[0] / 100)
         fractions = self.unit == "%" and self.size > 1 and not (sizes > 1).any()
         return (np.isnan(numbers) | rescaled | (fractions & (column.units == ""))) & ~column.gaps
 

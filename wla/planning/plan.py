@@ -76,7 +76,8 @@ def plan(
     seed = options.seed or 0
     query = Query(rows, options.delta, options.ties, review, goal, seed, asked, trials)
     if options.is_audit:
-        survey = survey_audit(_model(layout, guess), query, shrinks=w is None and unlabelled > 0)
+        shrinks = w is None and unlabelled > 0
+        survey = survey_audit(_model(layout, guess, shrinks), query, shrinks=shrinks)
     else:
         survey = survey_training(_pilot(layout), query)
 
@@ -95,15 +96,16 @@ def _pilot(layout: Layout) -> Pilot:
     return Pilot(X, labels, rows.given_classes, options.estimator, options.filter_for)
 
 
-def _model(layout: Layout, guess: float | str | None) -> Audited:
+def _model(layout: Layout, guess: float | str | None, own_rows: bool) -> Audited:
+    """If the plan is for the table's `own_rows`, their blank predictions are known."""
     answered, work = layout.audited < len(layout.rows.classes), layout.roles.work
-    blank = float(np.mean(~answered[work])) if len(work) else float(np.mean(~answered))
+    blank = float(np.mean(~answered[work] if own_rows else ~answered))
     if guess is not None:
         return Audited(float(read_target(guess, "guess")), blank=blank)
     if not len(checked := layout.roles.tested[answered[layout.roles.tested]]):
         raise InputError(
-            f"no row has a label in {quoted(layout.rows.label)}; to plan without any, say how "
-            f"often you think that the model is wrong, as in {option('guess', '3%')}"
+            f"no row has a label in {quoted(layout.rows.label)} beside a prediction; to plan "
+            f"without any, say how often the model may be wrong, as in {option('guess', '3%')}"
         )
     wrong = layout.audited[checked] != layout.rows.codes[checked]
     return Audited(float(wrong.mean()), len(checked), blank)

@@ -54,6 +54,7 @@ class Column:
             units=np.hstack([self.units, lower.units]),
             limits=np.hstack([self.limits, lower.limits]),
             partial=self.partial or lower.partial,
+            doubt=self.doubt or lower.doubt,
             files=2,
         )
 
@@ -73,6 +74,11 @@ class Column:
     def numbers(self) -> np.ndarray:
         """NaN where a cell is no number."""
         return np.where(self.gaps, np.nan, choose(self.both, self.mark))
+
+    @property
+    def doubtful(self) -> np.ndarray:
+        """The rows whose number depends on the decimal mark, as 1,234 does."""
+        return np.abs(self.both[0] - self.both[1]) > 0
 
     @property
     def worded(self) -> np.ndarray:

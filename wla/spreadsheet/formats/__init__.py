@@ -51,7 +51,8 @@ def read_sheet(
     if working is not None or reading.working_sheet is not None:
         table = source if working is None else working
         other = _read(table, sheet.names, reading, second=True, blanks=False)
-        sheet, other = read_apart(sheet, other)
+        if reading.decimal is None:
+            sheet, other = read_apart(sheet, other)
         sheet = joined(sheet, other, None if reading.header else names[0])
     return with_reading(sheet, reading)
 

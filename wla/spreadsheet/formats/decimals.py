@@ -22,16 +22,11 @@ def with_reading(sheet: Sheet, reading: Reading) -> Sheet:
     in_use, columns = set().union(*marks), []
     elsewhere = in_use.pop() if len(in_use) == 1 else None if sheet.separator == ";" else "point"
     for column, own in zip(sheet.columns, marks, strict=True):
-        both, doubt = column.both, ""
         mark = reading.decimal or (own.pop() if len(own) == 1 else None)
-        if mark is None and (doubtful := np.abs(both[0] - both[1]) > 0).any():
-            mark, i = _settle(both, doubtful, elsewhere, sheet.separator), int(doubtful.argmax())
-            doubt = (
-                f"{sheet.place(i)}, column {quoted(column.name)}: {quoted(column.text[i].as_py())} "
-                f"may be {both[0, i]:g} or {both[1, i]:g}; give {option('decimal', 'point')} or "
-                f"{option('decimal', 'comma')}"
-            )
-        columns.append(replace(column, reading=reading, mark=mark, doubt="" if mark else doubt))
+        if mark is None and column.doubtful.any():
+            mark = _settle(column.both, column.doubtful, elsewhere, sheet.separator)
+        doubt = column.doubt or ("" if mark else _doubt(column, sheet))
+        columns.append(replace(column, reading=reading, mark=mark, doubt=doubt))
     return replace(sheet, columns=columns, reading=reading)
 
 
@@ -46,18 +41,30 @@ def marks_in_use(*columns: Column) -> set[str]:
 
 
 def read_apart(*sheets: Sheet) -> list[Sheet]:
-    """If each table shows a decimal mark of its own, it keeps only that reading of its cells."""
+    """If two tables show different decimal marks, a column of each must show its own."""
     marks = [marks_in_use(*sheet.columns) for sheet in sheets]
     if marks not in ([{"point"}, {"comma"}], [{"comma"}, {"point"}]):
         return list(sheets)
 
-    def settled(column: Column, mark: str) -> Column:
-        return replace(column, both=np.tile(choose(column.both, mark), (2, 1)))
+    def settled(column: Column, sheet: Sheet) -> Column:
+        if own := marks_in_use(column):
+            return replace(column, both=np.tile(choose(column.both, own.pop()), (2, 1)))
+        return replace(column, doubt=_doubt(column, sheet, ", or write both tables alike"))
 
-    return [
-        replace(sheet, columns=[settled(column, mark) for column in sheet.columns])
-        for sheet, (mark,) in zip(sheets, marks, strict=True)
-    ]
+    return [replace(sheet, columns=[settled(c, sheet) for c in sheet.columns]) for sheet in sheets]
+
+
+def _doubt(column: Column, sheet: Sheet, advice: str = "") -> str:
+    """A message on its first cell that has two readings, if there is one."""
+    if not column.doubtful.any():
+        return ""
+    i = int(column.doubtful.argmax())
+    point, comma = column.both[:, i]
+    return (
+        f"{sheet.place(i)}, column {quoted(column.name)}: {quoted(column.text[i].as_py())} may be "
+        f"{point:g} or {comma:g}; give {option('decimal', 'point')} or "
+        f"{option('decimal', 'comma')}{advice}"
+    )
 
 
 def _settle(

@@ -90,7 +90,7 @@ def find_sheet(
     blank = np.setdiff1d(
         np.flatnonzero(grid.lengths >= min(2, len(names))), grid.used, assume_unique=True
     )
-    blank = blank[blank > head]
+    blank = blank[(blank > head) & ((blank < data[-1]) | (len(names) > 1))]
     data = np.union1d(data, blank) if blanks else data
     if header and _has_row_names(grid, names, data):
         names = ["", *names]
