@@ -22,6 +22,9 @@ def shown(steps: Iterable[Step], task: str, total: int | None = None) -> Iterato
 @contextmanager
 def counting(task: str, total: int | None) -> Iterator[Callable[[], object]]:
     """A function to call after each step, for work that is not one loop."""
+    if _hidden.get():  # Even a disabled bar makes a lock, which a worker would leave behind.
+        yield lambda: None
+        return
     with _bar(None, task, total) as bar:
         yield bar.update
 
@@ -38,6 +41,4 @@ def hidden() -> Iterator[None]:
 
 def _bar(steps: Iterable | None, task: str, total: int | None) -> tqdm:
     pause = 0.2 if sys.stderr.isatty() else 2  # A log file keeps every redrawing.
-    return tqdm(
-        steps, task, total, leave=False, delay=PATIENCE, mininterval=pause, disable=_hidden.get()
-    )
+    return tqdm(steps, task, total, leave=False, delay=PATIENCE, mininterval=pause)

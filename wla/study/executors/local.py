@@ -20,6 +20,8 @@ LONG_SECONDS = 1.0  # A shorter run would be over before any worker had started.
 # Each block carries its data set, and beyond this, sending it can cost more than computing it.
 MOST_BYTES = 2**25
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# By default, loky would take the libraries that a worker loads late for a leak, and restart it.
+ENVIRONMENT = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 
 
 def in_this_process(blocks: Iterable[Block]) -> Slices:
@@ -79,7 +81,7 @@ def _worth_sending(block: Block) -> bool:
 def pool_of(workers: int) -> Iterator[futures.Executor]:
     """Of fresh processes, since a fork can hang. Python's own would rerun the caller's script."""
     parent = (os.getpid(),)
-    pool = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=parent, env=ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=parent, env=ENVIRONMENT)
     try:
         with _deaf():  # The first task starts the workers, which inherit that.
             pool.submit(os.getpid)
