@@ -150,6 +150,7 @@ def test_sensitivity_and_specificity_come_from_the_held_out_rows_of_their_class(
 
 @pytest.mark.slow
 @pytest.mark.parametrize("classifier", ["1nn", "forest"])
+@pytest.mark.filterwarnings("ignore:the column 'site' has")
 def test_the_true_error_depends_on_the_labelled_rows_alone(classifier):
     new = SINGLE[150:].drop(columns="y").assign(a=lambda t: t.a * 3, site="south")
     options = {"true_error": True, "by": "site", "classifier": classifier, "assume_random": True}
@@ -171,6 +172,7 @@ def test_the_true_error_depends_on_the_labelled_rows_alone(classifier):
     ids=str,
 )
 @pytest.mark.parametrize("text", [False, True])
+@pytest.mark.filterwarnings("ignore:the column 'site' has")
 def test_the_model_is_the_one_that_predicted_and_can_be_pickled(options, text):
     table = SINGLE[100:170].round(0)  # With many ties.
     if text:

@@ -76,7 +76,7 @@ def test_another_columns_mark_settles_nothing_between_tables_that_differ(saved):
     assert len(transform_table(encoder(rows), options["working"])) == 1
 
 
-def test_new_values_are_expected_where_many_occurred_once():
+def test_a_batch_of_new_categories_gets_only_a_warning():
     fitted = encoder(read_rows(table(["elm", "elm", "oak", "yew", "fir", "fir"]), "y"))
     with pytest.warns(UserWarning, match="6 cells unlike"):
         transform_table(fitted, table([f"ash {i}" for i in range(6)]))

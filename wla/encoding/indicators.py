@@ -22,7 +22,6 @@ MOST_CATEGORIES = 50
 class Indicators(Treatment):
     categories: list[str]  # The commonest first, and "" for a gap.
     merged: bool  # Whether spellings that fold alike are one category.
-    open_ended: bool  # Whether so many occur once that new ones are to be expected.
 
     @classmethod
     def fit(cls, column: Column) -> "Indicators":
@@ -50,7 +49,6 @@ class Indicators(Treatment):
             changes=changes,
             categories=categories,
             merged=merged,
-            open_ended=5 * [*counts.values()].count(1) > len(column) - gaps,
         )
 
     def apply(self, column: Column) -> np.ndarray:

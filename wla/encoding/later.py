@@ -13,8 +13,10 @@ from wla.encoding.treatment import Treatment
 from wla.errors import InputError
 from wla.phrases import counted, listed, quoted
 from wla.spreadsheet import Column, read_sheet
+from wla.spreadsheet.cells import fold
 from wla.spreadsheet.formats.decimals import marks_in_use
-from wla.spreadsheet.numbers import choose
+from wla.spreadsheet.labels import TRUTH
+from wla.spreadsheet.numbers import choose, quantity
 from wla.spreadsheet.sheet import check_flat
 
 FEWEST_REFUSED = 5  # Fewer strange cells may be a few odd rows, even if they are most of a table.
@@ -59,7 +61,10 @@ def _check_known(treatment: Treatment, column: Column) -> None:
         f"the column {quoted(column.name)} has {counted(count, 'cell')} unlike those that the "
         f"model was trained on, such as {listed(column.values(strange), 3)}"
     )
-    expected = isinstance(treatment, Indicators) and treatment.open_ended
-    if count >= FEWEST_REFUSED and 2 * count > np.sum(~column.gaps) and not expected:
+    # A batch may well come from a new site. But 1 or TRUE is another way to write an old category.
+    is_new = isinstance(treatment, Indicators) and not all(
+        quantity(cell) or fold(cell) in TRUTH for cell in column.values(strange)
+    )
+    if count >= FEWEST_REFUSED and 2 * count > np.sum(~column.gaps) and not is_new:
         raise InputError(f"{problem}; write them in the same way, or leave them blank")
     warnings.warn(problem, stacklevel=4)

@@ -10,7 +10,7 @@ from wla.spreadsheet.cells import GAPS, NO_VALUE, fold
 from wla.spreadsheet.notes import Note
 from wla.spreadsheet.numbers import quantity
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PLACEHOLDER = re.compile(
     r"[-\u2010-\u2015_.*…]+|tb[acd]|to ?do|to be \w+|unk(nown)?|pending|missing|undefined|-9+"
     r"|un(labell?ed|assigned|classified|checked|reviewed|rated)|no (label|data)|n/d|\\n"
@@ -118,13 +118,13 @@ def matched(cells: Sequence[str], classes: Set[str]) -> dict[str, str]:
     by_key = defaultdict(list)
     for name in classes:
         by_key[fold(name)].append(name)
-    truths = by_key.keys() <= _TRUTH.keys()
+    truths = by_key.keys() <= TRUTH.keys()
 
     def match(text: str) -> str:
         key = fold(text)
         alike = by_key.get(key, [])
-        if not alike and truths and key in _TRUTH:
-            alike = [name for name in classes if _TRUTH[fold(name)] == _TRUTH[key]]
+        if not alike and truths and key in TRUTH:
+            alike = [name for name in classes if TRUTH[fold(name)] == TRUTH[key]]
         return alike[0] if len(alike) == 1 else "" if key in GAPS else text
 
     return {cell: cell if cell in classes else match(cell) for cell in cells}
