@@ -29,12 +29,9 @@ class Layout:
     inputs: list[Column]
     group: Column | None
     by: Column | None
+    slices: pd.Categorical | None
     confidence: Column | None
     drawn: Filled | None
-
-    @cached_property
-    def slices(self) -> pd.Categorical | None:
-        return None if self.by is None else slices_of(self.by)
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -127,8 +124,7 @@ class Layout:
 
     @property
     def works_on_both(self) -> bool:
-        """Whether both tables have working rows, so that a number alone does not name one."""
-        return len(np.unique(self.rows.sheet.second[self.roles.work])) > 1
+        return self.rows.sheet.spans_both(self.roles.work)
 
 
 def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
@@ -145,12 +141,9 @@ def lay_out(data: Any, options: Options, need_labels: bool = True) -> Layout:
 
     group, by, confidence = (_column(rows, options, name) for name in ("group", "by", "confidence"))
     inputs = [column for column in rows.columns if column is not group]
-    layout = Layout(options, rows, _roles(rows, group, drawn), inputs, group, by, confidence, drawn)
-    if by and layout.slices is not None and (count := len(layout.slices.categories)) > MOST_SLICES:
-        raise InputError(
-            f"{option('by', by.name)} has {count:,} values, and the limit is {MOST_SLICES}, "
-            "since they share one delta; merge some of them into wider slices"
-        )
+    roles = _roles(rows, group, drawn)
+    slices = None if by is None else _slices(by)
+    layout = Layout(options, rows, roles, inputs, group, by, slices, confidence, drawn)
     if not options.is_audit and not layout.encoder.used:
         raise InputError(_no_usable_column(layout))
     return layout
@@ -188,6 +181,16 @@ def _roles(rows: Rows, group: Column | None, drawn: Filled | None) -> Design:
                 "single rows were picked at random"
             )
     return Design(np.flatnonzero(tested), np.flatnonzero(work), np.flatnonzero(earlier), groups)
+
+
+def _slices(by: Column) -> pd.Categorical:
+    slices = slices_of(by)
+    if (count := len(slices.categories)) > MOST_SLICES:
+        raise InputError(
+            f"{option('by', by.name)} has {count:,} values, and the limit is {MOST_SLICES}, "
+            "since they share one delta; merge some of them into wider slices"
+        )
+    return slices
 
 
 def _no_usable_column(layout: Layout) -> str:

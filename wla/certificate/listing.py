@@ -63,7 +63,7 @@ def _frame(found: Findings, rows: np.ndarray, more: dict[str, np.ndarray]) -> pd
     beside = [*([] if layout.group is None else [layout.group.take(rows)]), *identifiers[:1]]
     columns = [
         ("row", sheet.numbers[rows]),
-        *([("table", sheet.tables(rows))] if len(np.unique(sheet.second[rows])) > 1 else []),
+        *([("table", sheet.tables(rows))] if sheet.spans_both(rows) else []),
         *((c.name + " in table" * (c.name in ("row", "table", *more)), c.cells) for c in beside),
         *more.items(),
     ]

@@ -143,12 +143,16 @@ def _extreme(statistics: list[tuple[str, np.ndarray]]) -> list[str]:
 
 def _differences(layout: Layout, splits: Splits) -> Iterator[tuple[str, np.ndarray]]:
     """For each column, its most surprising trait in each split."""
-    kinds: dict[Column | None, Kind] = dict(zip(layout.inputs, layout.kinds, strict=True))
+    kinds = dict(zip(layout.inputs, layout.kinds, strict=True))
     # The bound rests on these, so they count even if they are ignored or look like identifiers.
     audited = None if layout.options.audit is None else layout.rows.sheet.get(layout.options.audit)
-    kinds |= dict.fromkeys([audited, layout.by], Kind.CATEGORIES)
-    kinds[layout.confidence] = Kind.NUMBERS
-    columns = [(c, kind) for c, kind in kinds.items() if c and kind is not Kind.UNNAMED]
+    named = [
+        (audited, Kind.CATEGORIES),
+        (layout.by, Kind.CATEGORIES),
+        (layout.confidence, Kind.NUMBERS),
+    ]
+    kinds |= {column: kind for column, kind in named if column is not None}
+    columns = [(column, kind) for column, kind in kinds.items() if kind is not Kind.UNNAMED]
     if layout.group is not None:
         sizes = _ranked(np.bincount(splits.unit).astype(float))
         yield layout.group.name, splits.apart(sizes).max(axis=1)

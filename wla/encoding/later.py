@@ -29,11 +29,12 @@ def transform_table(encoder: Encoder, source: Any) -> Any:
     sheet = read_sheet(source, names, reading, every_row=True)
     if not reading.header:  # Without the label's column, the later ones would have moved up.
         sheet.require(encoder.treatments[-1].name, "the last input of a table without a header")
-    shows_its_mark, columns = bool(marks_in_use(*sheet.columns)), {}
+    with_a_mark = {column for column in sheet.columns if marks_in_use(column)}
+    columns = {}
     for treatment, column in encoder.paired(sheet.columns):
         check_flat(column)
         if isinstance(treatment, Scaling):
-            is_shown = marks_in_use(column) or (shows_its_mark and not encoder.reading.decimal)
+            is_shown = column in with_a_mark or (with_a_mark and not encoder.reading.decimal)
             mark = column.mark if is_shown else treatment.mark or column.mark
             columns[column] = replace(column, mark=mark)
             _check_mark(treatment, columns[column])

@@ -62,6 +62,11 @@ class Sheet:
         """Where row `i` is, for a message."""
         return f"{self.sources[int(self.second[i])].name}, row {self.numbers[i]}"
 
+    def spans_both(self, rows: np.ndarray) -> bool:
+        """Whether `rows` come from both tables, so that a number alone does not name one."""
+        second = self.second[rows]
+        return bool(second.any() and not second.all())
+
     def tables(self, rows: np.ndarray) -> list[str]:
         """The name of each row's table. Two sheets or two folders may share a file's name."""
         first, last = self.sources[0].name, self.sources[-1].name

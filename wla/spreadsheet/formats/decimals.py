@@ -23,9 +23,11 @@ def with_reading(sheet: Sheet, reading: Reading) -> Sheet:
     elsewhere = in_use.pop() if len(in_use) == 1 else None if sheet.separator == ";" else "point"
     for column, own in zip(sheet.columns, marks, strict=True):
         mark = reading.decimal or (own.pop() if len(own) == 1 else None)
-        if mark is None and column.doubtful.any():
-            mark = _settle(column.both, column.doubtful, elsewhere, sheet.separator)
-        doubt = column.doubt or ("" if mark else _doubt(column, sheet))
+        doubt = column.doubt
+        if mark is None and (doubtful := column.doubtful).any():
+            mark = _settle(column.both, doubtful, elsewhere, sheet.separator)
+            if mark is None and not doubt:
+                doubt = _doubt(column, sheet)
         columns.append(replace(column, reading=reading, mark=mark, doubt=doubt))
     return replace(sheet, columns=columns, reading=reading)
 
@@ -56,9 +58,9 @@ def read_apart(*sheets: Sheet) -> list[Sheet]:
 
 def _doubt(column: Column, sheet: Sheet, advice: str = "") -> str:
     """A message on its first cell that has two readings, if there is one."""
-    if not column.doubtful.any():
+    if not (doubtful := column.doubtful).any():
         return ""
-    i = int(column.doubtful.argmax())
+    i = int(doubtful.argmax())
     point, comma = column.both[:, i]
     return (
         f"{sheet.place(i)}, column {quoted(column.name)}: {quoted(column.text[i].as_py())} may be "

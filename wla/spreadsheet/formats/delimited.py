@@ -120,6 +120,16 @@ def _records(text: str, separator: str, doubts: dict[int, str]) -> Iterator[list
         raise _misquoted(number + 1, error) from None
     # Among many quoted texts, a short one may have a row's commas or spaces on each line by chance.
     by_chance = separator in ", " and text.count(f'{separator}"') + text.count('\n"') > 2
+    doubts.update(dict.fromkeys(_doubted(suspects, plain, width, by_chance), ""))
+
+
+def _doubted(
+    suspects: list[tuple[int, str, list[tuple[int, str]]]],
+    plain: list[list[str]],
+    width: int,
+    by_chance: bool,
+) -> Iterator[int]:
+    """The numbers of the `suspects` that could be several rows. One that surely is gets refused."""
     fitting = cache(lambda j: _fitting({row[j] for row in plain if j < len(row)}))
     for number, place, spilt in suspects:
         fits, filled = all(fitting(j)(cell) for j, cell in spilt), [c for _, c in spilt if c]
@@ -127,7 +137,7 @@ def _records(text: str, separator: str, doubts: dict[int, str]) -> Iterator[list
         if not by_chance or len(spilt) + width > _SEPARATORS or (fits and plainly):
             raise _misquoted(number, f"{place} would be one row")
         if fits:
-            doubts[number] = ""
+            yield number
 
 
 def _misquoted(row: int, cause: object) -> csv.Error:
